@@ -1,0 +1,148 @@
+//! Compares a request, block by block, with the one that it continues.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use lab_prompt::{Kind, Piece};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::reason::Reason;
+
+/// Inside a rewritten block, a run of this many old tokens counts as sent before.
+const SHORTEST_RUN: usize = 8;
+
+/// The blocks of both requests from the first at which they differ.
+pub struct Comparison<'a> {
+    old: &'a [Piece],
+    new: &'a [Piece],
+    /// Tokens in the equal blocks before them.
+    equal_tokens: usize,
+    /// For each of `new`, the one of `old` with the same content.
+    twins: Vec<Option<usize>>,
+    /// For each of `old`, whether it is some block's twin.
+    survives: Vec<bool>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(old: &'a [Piece], new: &'a [Piece]) -> Self {
+        let same = |(a, b): &(&Piece, &Piece)| a.block().hash() == b.block().hash();
+        let equal = old.iter().zip(new).take_while(same).count();
+        let equal_tokens = new[..equal].last().map_or(0, Piece::end);
+        let (old, new) = (&old[equal..], &new[equal..]);
+
+        // Each old block is matched once, so a new block that repeats an old one stays new.
+        let mut unmatched: FxHashMap<u64, VecDeque<usize>> = FxHashMap::default();
+        for (index, piece) in old.iter().enumerate() {
+            unmatched.entry(piece.block().content_hash()).or_default().push_back(index);
+        }
+        let mut twin_of = |piece: &Piece| {
+            (!old.is_empty())
+                .then(|| unmatched.get_mut(&piece.block().content_hash())?.pop_front())?
+        };
+        let twins: Vec<_> = new.iter().map(&mut twin_of).collect();
+        let mut survives = vec![false; old.len()];
+        twins.iter().flatten().for_each(|&twin| survives[twin] = true);
+        Self { old, new, equal_tokens, twins, survives }
+    }
+
+    /// The last token of the first block that changed. Its tokens can all be the same, since the
+    /// vocabulary drops a few control characters.
+    pub fn changed_by(&self) -> Option<usize> {
+        self.old.first().map(|piece| piece.end() - 1)
+    }
+
+    /// The tokens of the new request that were sent before, in order. `known_tools` holds the content
+    /// hashes of tools that any earlier request defined.
+    pub fn resent(&self, known_tools: &FxHashSet<u64>) -> Vec<Range<usize>> {
+        let mut ranges = Vec::from_iter(Some(0..self.equal_tokens));
+        let mut expected = 0;
+        for (piece, &twin) in self.new.iter().zip(&self.twins) {
+            let is_tool = piece.block().kind() == Kind::Tool;
+            if twin.is_some() || is_tool && known_tools.contains(&piece.block().content_hash()) {
+                ranges.push(piece.start..piece.end());
+                expected = twin.map_or(expected, |twin| twin + 1);
+            } else if self.is_rewrite(expected, piece) {
+                ranges.extend(surviving_tokens(&self.old[expected], piece));
+                expected += 1;
+            }
+        }
+        ranges
+    }
+
+    /// Whether `piece`, which has no twin, takes the place of the old block at `index`.
+    fn is_rewrite(&self, index: usize, piece: &Piece) -> bool {
+        let is_tool = piece.block().kind() == Kind::Tool;
+        self.old.get(index).is_some_and(|old| {
+            !self.survives[index]
+                && old.block().kind() == piece.block().kind()
+                && (!is_tool || old.block().tool_name() == piece.block().tool_name())
+        })
+    }
+
+    /// What the first difference is. `None` if the new request only appends.
+    pub fn reason(&self) -> Option<Reason> {
+        let old = self.old.first()?;
+        let Some(new) = self.new.first() else {
+            return Some(Reason::Removed { place: old.label() });
+        };
+        let place = new.label();
+        Some(if self.twins[0] == Some(0) {
+            Reason::KeyOrder { place }
+        } else if [old, new].iter().any(|piece| piece.block().kind() == Kind::Tool) {
+            self.tool_reason()
+        } else if self.twins[0].is_none() && self.is_rewrite(0, new) {
+            if without_values(old.block().text()).eq(without_values(new.block().text())) {
+                Reason::Volatile { place }
+            } else {
+                Reason::Rewritten { place }
+            }
+        } else if self.twins[0].is_none() && self.survives[0] {
+            Reason::Inserted { place }
+        } else {
+            Reason::Removed { place: old.label() }
+        })
+    }
+
+    fn tool_reason(&self) -> Reason {
+        let tools = |pieces: &'a [Piece]| {
+            pieces.iter().map(Piece::block).filter(|block| block.kind() == Kind::Tool)
+        };
+        let contents = |pieces| tools(pieces).map(|b| b.content_hash()).collect::<FxHashSet<_>>();
+        if contents(self.old) == contents(self.new) {
+            return Reason::ToolsReordered;
+        }
+        let only_in = |these, those| {
+            let others: FxHashSet<_> = tools(those).filter_map(|block| block.tool_name()).collect();
+            let names = tools(these).filter_map(|block| block.tool_name());
+            names.filter(|name| !others.contains(name)).map(String::from).collect()
+        };
+        Reason::ToolsChanged {
+            left: only_in(self.old, self.new),
+            came: only_in(self.new, self.old),
+        }
+    }
+}
+
+/// The words of `text`, with each that holds a digit (a time, a count, an id) blanked.
+fn without_values(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive(|c: char| !c.is_ascii_alphanumeric()).map(|word| {
+        let is_value = word.contains(|c: char| c.is_ascii_digit());
+        if is_value { word.trim_start_matches(|c: char| c.is_ascii_alphanumeric()) } else { word }
+    })
+}
+
+/// The positions in `new` whose tokens `old` had too: at either end, and in long runs between.
+fn surviving_tokens(old: &Piece, new: &Piece) -> Vec<Range<usize>> {
+    let (old_ids, new_ids) = (&*old.chunk.ids, &*new.chunk.ids);
+    let head = old_ids.iter().zip(new_ids).take_while(|(a, b)| a == b).count();
+    let (old_ids, new_ids) = (&old_ids[head..], &new_ids[head..]);
+    let tail = old_ids.iter().rev().zip(new_ids.iter().rev()).take_while(|(a, b)| a == b).count();
+    let old_runs: FxHashSet<_> = old_ids[..old_ids.len() - tail].windows(SHORTEST_RUN).collect();
+    let new_runs = (new.start + head..).zip(new_ids[..new_ids.len() - tail].windows(SHORTEST_RUN));
+
+    let mut ranges = Vec::from_iter(Some(new.start..new.start + head));
+    let kept = new_runs.filter(|(_, run)| old_runs.contains(run));
+    ranges.extend(kept.map(|(start, _)| start..start + SHORTEST_RUN));
+    ranges.push(new.end() - tail..new.end());
+    ranges
+}

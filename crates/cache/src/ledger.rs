@@ -1,0 +1,126 @@
+use std::ops::Range;
+use std::rc::Rc;
+
+use lab_prompt::{Exchange, Renderer, Transcript};
+use lab_trace::{Miss, Source, Step, Stretch, TokenState, Tokens};
+use rustc_hash::FxHashSet;
+
+use crate::comparison::Comparison;
+use crate::excerpt::change_at;
+use crate::reason::Reason;
+use crate::rules::{Cache, Earlier, Lookup, Sent};
+use crate::{Rules, Tariff};
+
+/// Passes a session's exchanges through a cache, and accounts for every token.
+#[derive(Default)]
+pub struct Ledger {
+    server: Option<(Rules, Box<dyn Cache>)>,
+    previous: Option<Sent>,
+    /// The content hashes of all tools defined so far.
+    known_tools: FxHashSet<u64>,
+}
+
+impl Ledger {
+    /// Other `rules` than last time mean another server, with an empty cache.
+    pub fn record(
+        &mut self,
+        exchange: Exchange,
+        failed: bool,
+        rules: Rules,
+        tariff: &Tariff,
+        renderer: &mut Renderer,
+    ) -> (Step, Rc<Transcript>) {
+        let transcript = Rc::new(renderer.transcript(&exchange, rules.layout()));
+        let Exchange { time, request, reply } = exchange;
+        let sent = Sent { time, request, transcript: transcript.clone() };
+
+        let previous = self.previous.take();
+        let old_blocks = previous.as_ref().map_or(&[][..], |sent| sent.transcript.context());
+        let comparison = Comparison::new(old_blocks, transcript.context());
+        let earlier = previous.as_ref().map(|sent| {
+            let limit = comparison.changed_by().unwrap_or(sent.transcript.context_len());
+            Earlier { sent, kept: transcript.first_difference(&sent.transcript, 0..limit) }
+        });
+        let lookup = self.serve(rules, &sent, earlier);
+        let stretches = stretches(&transcript, &lookup, &comparison.resent(&self.known_tools));
+        let usage = tariff.usage(&transcript, &lookup, &stretches);
+        let miss = earlier
+            .filter(|_| usage.again > Tokens(0))
+            .map(|earlier| diagnose(&transcript, earlier, &lookup, &comparison));
+
+        let tools = transcript.context().iter().filter(|p| p.source == Source::Tool);
+        self.known_tools.extend(tools.map(|piece| piece.block().content_hash()));
+        self.previous = Some(sent);
+        let step = Step {
+            usage,
+            counts: rules.counts(),
+            stretches,
+            breakpoints: lookup.breakpoints,
+            tool: reply.block.tool_name().map(String::from),
+            failed,
+            miss,
+        };
+        (step, transcript)
+    }
+
+    fn serve(&mut self, rules: Rules, sent: &Sent, earlier: Option<Earlier>) -> Lookup {
+        let has_moved = self.server.take_if(|(current, _)| *current != rules).is_some();
+        let (_, cache) = self.server.get_or_insert_with(|| (rules, rules.empty_cache()));
+        let mut lookup = cache.serve(sent, earlier);
+        if has_moved && rules != Rules::Off {
+            lookup.obstacle = Some(Reason::ColdCache);
+        }
+        lookup
+    }
+}
+
+/// The state of every token of the prompt. `resent` is in order of its starts.
+fn stretches(transcript: &Transcript, lookup: &Lookup, resent: &[Range<usize>]) -> Vec<Stretch> {
+    let mut stretches: Vec<Stretch> = Vec::new();
+    let mut extend_to = |end: usize, state: TokenState| {
+        let start = stretches.last().map_or(0, |last| last.tokens.end);
+        match stretches.last_mut() {
+            _ if end <= start => {}
+            Some(last) if last.state == state => last.tokens.end = end,
+            _ => stretches.push(Stretch { state, tokens: start..end }),
+        }
+    };
+    extend_to(lookup.read, TokenState::Cached);
+    extend_to(lookup.rounding.start, TokenState::Again);
+    extend_to(lookup.rounding.end, TokenState::Rounded);
+    for range in resent {
+        extend_to(range.start, TokenState::New);
+        extend_to(range.end, TokenState::Again);
+    }
+    extend_to(transcript.prompt_len(), TokenState::New);
+    stretches
+}
+
+fn diagnose(now: &Transcript, earlier: Earlier, lookup: &Lookup, comparison: &Comparison) -> Miss {
+    let (reason, change) = match &lookup.obstacle {
+        Some(obstacle) => (obstacle.clone(), None),
+        None => (
+            comparison.reason().expect("with no obstacle, only a change loses tokens"),
+            Some(change_at(&earlier.sent.transcript, now, earlier.kept)),
+        ),
+    };
+    let mut explanation = reason.to_string();
+    if let Some(change) = &change {
+        let (changed, read) = (Tokens::from(change.token), Tokens::from(lookup.read));
+        explanation += &format!(" The prompt parts from the last one at token {changed}");
+        explanation += &if read > changed {
+            format!(". An older request that began the same way was still cached, to token {read}.")
+        } else if read < changed {
+            format!(", and the nearest cache entry ends at token {read}.")
+        } else {
+            ", and every later token depends on that one.".into()
+        };
+    }
+    Miss {
+        cause: reason.cause(),
+        token: lookup.read,
+        source: now.piece_at(lookup.read).source,
+        change,
+        explanation,
+    }
+}

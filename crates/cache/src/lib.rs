@@ -1,0 +1,15 @@
+//! Cache rules, pricing, and why a request missed.
+//!
+//! A [`Ledger`] takes exchanges in order and gives the figures of each. It sees only requests:
+//! nothing here can name a setting.
+
+mod comparison;
+mod excerpt;
+mod ledger;
+mod reason;
+mod rules;
+mod tariff;
+
+pub use ledger::Ledger;
+pub use rules::Rules;
+pub use tariff::Tariff;

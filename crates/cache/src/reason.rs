@@ -1,0 +1,116 @@
+use std::fmt::{self, Display, Formatter};
+
+use lab_prompt::Lifetime;
+use lab_trace::{Cause, Tokens, counted};
+
+/// A [`Cause`] with the particulars that its explanation needs. A `place` names a block.
+#[derive(Clone, Debug)]
+pub enum Reason {
+    // The text changed.
+    Volatile { place: String },
+    Rewritten { place: String },
+    Removed { place: String },
+    Inserted { place: String },
+    KeyOrder { place: String },
+    ToolsReordered,
+    ToolsChanged { left: Vec<String>, came: Vec<String> },
+
+    // The cache could not serve text that had not changed.
+    CachingOff,
+    ColdCache,
+    Evicted,
+    NoBreakpoint,
+    BelowMinimum { length: usize, minimum: usize },
+    Expired { idle: u64, lifetime: Lifetime },
+    Unmarked { last_breakpoint: usize },
+    OutOfReach { lookback: usize },
+    ToolChoice { old: String, new: String },
+}
+
+impl Reason {
+    pub fn cause(&self) -> Cause {
+        match self {
+            Self::Volatile { .. } => Cause::VolatileValue,
+            Self::Rewritten { .. } | Self::Removed { .. } | Self::Inserted { .. } => {
+                Cause::HistoryEdited
+            }
+            Self::KeyOrder { .. } => Cause::KeyOrder,
+            Self::ToolsReordered => Cause::ToolsReordered,
+            Self::ToolsChanged { .. } => Cause::ToolsChanged,
+            Self::CachingOff | Self::NoBreakpoint => Cause::NoBreakpoint,
+            Self::ColdCache => Cause::OtherWorker,
+            Self::Evicted => Cause::Evicted,
+            Self::BelowMinimum { .. } => Cause::BelowMinimum,
+            Self::Expired { .. } => Cause::Expired,
+            Self::Unmarked { .. } | Self::OutOfReach { .. } => Cause::BreakpointMisplaced,
+            Self::ToolChoice { .. } => Cause::SettingChanged,
+        }
+    }
+}
+
+impl Display for Reason {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let sentence = match self {
+            Self::Volatile { place } => {
+                format!("A short value changed in {place}; the rest of it is the same.")
+            }
+            Self::Rewritten { place } => format!("The text of {place} was rewritten."),
+            Self::Removed { place } => format!("This request no longer carries {place}."),
+            Self::Inserted { place } => format!("This request has {place} in a new place."),
+            Self::KeyOrder { place } => {
+                format!("The JSON of {place} means the same, but its keys are in another order.")
+            }
+            Self::ToolsReordered => "The same tools are listed in another order.".into(),
+            Self::ToolsChanged { left, came } => {
+                let moves = [(left, "left"), (came, "came")].map(|(names, verb)| {
+                    (!names.is_empty()).then(|| format!("{} {verb}", name_a_few(names)))
+                });
+                match moves.into_iter().flatten().collect::<Vec<_>>().join("; ").as_str() {
+                    "" => "A tool's definition changed.".into(),
+                    moves => format!("The tool list changed: {moves}."),
+                }
+            }
+            Self::CachingOff => {
+                "Prefix caching is off, so every request starts from nothing.".into()
+            }
+            Self::ColdCache => "This request went to another cache, which was still empty.".into(),
+            Self::Evicted => "The text is unchanged, but the cache had no room to keep it.".into(),
+            Self::NoBreakpoint => {
+                "This provider stores and reads only at breakpoints, and none was set.".into()
+            }
+            Self::BelowMinimum { length, minimum } => format!(
+                "The previous request marked {} tokens, and fewer than {} are not stored.",
+                Tokens::from(*length),
+                Tokens::from(*minimum),
+            ),
+            Self::Expired { idle, lifetime } => format!(
+                "The entry had not been used for {}, and it lives for {}.",
+                counted(*idle, "second"),
+                counted(lifetime.seconds(), "second"),
+            ),
+            Self::Unmarked { last_breakpoint } => format!(
+                "The last breakpoint stands at token {}. What follows it is not cached, \
+                 however stable it is.",
+                Tokens::from(*last_breakpoint),
+            ),
+            Self::OutOfReach { lookback } => format!(
+                "The entry exists, but a breakpoint looks at only {} and does not reach it.",
+                counted(*lookback as u64, "block"),
+            ),
+            Self::ToolChoice { old, new } => format!(
+                "`tool_choice` went from `{old}` to `{new}`. This provider makes it part of the key \
+                 of every message."
+            ),
+        };
+        f.write_str(&sentence)
+    }
+}
+
+fn name_a_few(names: &[String]) -> String {
+    match names {
+        [only] => format!("`{only}`"),
+        [first, second] => format!("`{first}` and `{second}`"),
+        [first, rest @ ..] => format!("`{first}` and {} more", rest.len()),
+        [] => String::new(),
+    }
+}

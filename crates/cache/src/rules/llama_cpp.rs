@@ -1,0 +1,28 @@
+//! llama-server with one slot and no host cache (`-np 1 --cache-ram 0`).
+//!
+//! The slot holds the last prompt and its output. A request reads what it has in common with them.
+
+use std::rc::Rc;
+
+use lab_prompt::Transcript;
+
+use super::{Cache, Earlier, Lookup, Sent};
+
+pub struct LlamaCpp {
+    slot: Option<Rc<Transcript>>,
+    capacity: usize,
+}
+
+impl LlamaCpp {
+    pub fn new(capacity: usize) -> Self {
+        Self { slot: None, capacity }
+    }
+}
+
+impl Cache for LlamaCpp {
+    fn serve(&mut self, sent: &Sent, earlier: Option<Earlier>) -> Lookup {
+        let last = self.slot.replace(sent.transcript.clone());
+        let held = last.map_or(0, |last| sent.transcript.first_difference(&last, 0..self.capacity));
+        Lookup::of_tokens(held, 1, sent, earlier)
+    }
+}

@@ -1,0 +1,127 @@
+use std::ops::Range;
+use std::rc::Rc;
+
+use lab_prompt::Transcript;
+
+/// A radix tree over tokens, which branches only between whole blocks.
+///
+/// A node points into the transcript that brought its tokens, so nothing is copied.
+pub struct PrefixTree {
+    block: usize,
+    /// The root is first. An evicted node stays, unlinked and with no tokens.
+    nodes: Vec<Node>,
+    /// Counts insertions.
+    clock: u64,
+    size: usize,
+}
+
+#[derive(Clone, Default)]
+struct Node {
+    /// `None` for the root.
+    transcript: Option<Rc<Transcript>>,
+    tokens: Range<usize>,
+    parent: usize,
+    children: Vec<usize>,
+    last_used: u64,
+}
+
+/// How much of the least recently used leaf one eviction takes.
+#[derive(Clone, Copy)]
+pub enum Eviction {
+    WholeLeaf,
+    LastBlocks,
+}
+
+impl PrefixTree {
+    pub fn new(block: usize) -> Self {
+        Self { block, nodes: vec![Node::default()], clock: 0, size: 0 }
+    }
+
+    /// Stores the whole blocks among the first `length` tokens, marks their path as just used, and
+    /// returns how many of them were there already.
+    pub fn insert(&mut self, transcript: &Rc<Transcript>, length: usize) -> usize {
+        self.clock += 1;
+        let length = length / self.block * self.block;
+        let mut node = 0;
+        while let Some((child, end)) = self.matching_child(node, transcript, length) {
+            node = if end < self.nodes[child].tokens.end { self.split(child, end) } else { child };
+            self.nodes[node].last_used = self.clock;
+        }
+        let held = self.nodes[node].tokens.end;
+        if held < length {
+            self.size += length - held;
+            self.attach(Node {
+                transcript: Some(transcript.clone()),
+                tokens: held..length,
+                parent: node,
+                children: vec![],
+                last_used: self.clock,
+            });
+        }
+        held
+    }
+
+    /// Evicts until at most `limit` tokens are left, but never from the path just inserted.
+    pub fn evict_down_to(&mut self, limit: usize, eviction: Eviction) {
+        while self.size > limit
+            && let Some(leaf) = self.oldest_leaf()
+        {
+            let Node { tokens, parent, .. } = &mut self.nodes[leaf];
+            let freed = match eviction {
+                Eviction::WholeLeaf => tokens.len(),
+                Eviction::LastBlocks => {
+                    (self.size - limit).next_multiple_of(self.block).min(tokens.len())
+                }
+            };
+            tokens.end -= freed;
+            self.size -= freed;
+            if tokens.start == tokens.end {
+                let parent = *parent;
+                self.nodes[parent].children.retain(|&child| child != leaf);
+            }
+        }
+    }
+
+    fn oldest_leaf(&self) -> Option<usize> {
+        let is_evictable = |node: &Node| {
+            node.children.is_empty() && !node.tokens.is_empty() && node.last_used < self.clock
+        };
+        let leaves = self.nodes.iter().enumerate().filter(|(_, node)| is_evictable(node));
+        leaves.min_by_key(|(_, node)| node.last_used).map(|(index, _)| index)
+    }
+
+    /// The child whose first block continues `transcript`, and where the match ends.
+    fn matching_child(
+        &self,
+        node: usize,
+        transcript: &Transcript,
+        length: usize,
+    ) -> Option<(usize, usize)> {
+        self.nodes[node].children.iter().find_map(|&child| {
+            let Node { transcript: stored, tokens, .. } = &self.nodes[child];
+            let range = tokens.start..tokens.end.min(length);
+            let end =
+                transcript.first_difference(stored.as_ref()?, range) / self.block * self.block;
+            (end > tokens.start).then_some((child, end))
+        })
+    }
+
+    /// Puts a new node above `node` for its tokens before `position`.
+    fn split(&mut self, node: usize, position: usize) -> usize {
+        let mut upper = self.nodes[node].clone();
+        upper.tokens.end = position;
+        upper.children = vec![node];
+        self.nodes[upper.parent].children.retain(|&child| child != node);
+        let upper = self.attach(upper);
+        self.nodes[node].tokens.start = position;
+        self.nodes[node].parent = upper;
+        upper
+    }
+
+    fn attach(&mut self, node: Node) -> usize {
+        let index = self.nodes.len();
+        self.nodes[node.parent].children.push(index);
+        self.nodes.push(node);
+        index
+    }
+}

@@ -1,0 +1,21 @@
+//! Requests, their Hermes rendering, and tokens that know their source.
+//!
+//! A [`Request`] is a list of [`Block`]s. A [`Renderer`] frames each block with the chat template
+//! and tokenises it once, as a [`Chunk`]; a [`Transcript`] is the list of chunks for one exchange.
+
+mod block;
+mod chunk;
+mod glyphs;
+mod hermes;
+mod renderer;
+mod request;
+mod transcript;
+mod vocabulary;
+
+pub use block::{Block, Kind};
+pub use chunk::Chunk;
+pub use hermes::Layout;
+pub use renderer::Renderer;
+pub use request::{Exchange, Lifetime, Mask, Part, Request};
+pub use transcript::{Piece, Transcript};
+pub use vocabulary::{TOKENIZER_JSON, Vocabulary};

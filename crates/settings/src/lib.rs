@@ -1,0 +1,18 @@
+//! The settings, their link form and their help texts.
+//!
+//! [`FIELDS`] is the one definition from which parsing, the page's controls and the CLI's help
+//! are all made.
+
+mod choices;
+mod edit;
+mod field;
+mod link;
+mod parse;
+mod settings;
+
+pub use choices::*;
+pub use edit::{Edit, Splice};
+pub use field::{Alternative, Control, Field, Group};
+pub use link::{Change, Link};
+pub use parse::Problem;
+pub use settings::{FIELDS, Settings};

@@ -1,0 +1,139 @@
+use std::fmt::{self, Display, Formatter};
+
+use lab_trace::Source;
+
+use crate::{Edit, FIELDS, Field, Problem, Settings, Splice, Theme};
+
+/// A run and the view of it: the page's fragment, and the CLI's argument.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Link {
+    /// The settings at step 1.
+    base: Settings,
+    /// In step order, at most one for a step and field.
+    changes: Vec<Change>,
+    /// In step order, at most one for a step and source.
+    edits: Vec<Edit>,
+    /// The selected step.
+    pub step: Option<u32>,
+    /// `None` follows the system.
+    pub theme: Option<Theme>,
+}
+
+/// A setting's value from `step` on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    pub step: u32,
+    pub field: &'static Field,
+    pub value: String,
+}
+
+impl Link {
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    pub fn edits(&self) -> &[Edit] {
+        &self.edits
+    }
+
+    pub fn settings_at(&self, step: u32) -> Settings {
+        let mut settings = self.base.clone();
+        for change in self.changes.iter().take_while(|change| change.step <= step) {
+            (change.field.set)(&mut settings, &change.value);
+        }
+        settings
+    }
+
+    /// Gives `field` this value at `step`, until a later change.
+    pub(crate) fn insert(
+        &mut self,
+        step: u32,
+        field: &'static Field,
+        text: &str,
+    ) -> Result<(), Problem> {
+        if step > 1 && !field.can_change_mid_run() {
+            return Err(Problem::FixedForTheRun { key: format!("at.{step}.{}", field.key) });
+        }
+        let mut settings = self.base.clone();
+        (field.set)(&mut settings, text.trim()).ok_or_else(|| Problem::BadValue {
+            key: if step > 1 { format!("at.{step}.{}", field.key) } else { field.key.into() },
+            value: text.into(),
+            expected: field.control.expected(),
+        })?;
+        if step > 1 {
+            self.undo_change(step, field);
+            let index = self.changes.partition_point(|change| change.step <= step);
+            self.changes.insert(index, Change { step, field, value: (field.get)(&settings) });
+        } else {
+            self.base = settings;
+        }
+        Ok(())
+    }
+
+    /// Gives `field` this value from `step` to the end of the run.
+    pub fn set_from(
+        &mut self,
+        step: u32,
+        field: &'static Field,
+        text: &str,
+    ) -> Result<(), Problem> {
+        self.insert(step, field, text)?;
+        let value_at = |step| (field.get)(&self.settings_at(step));
+        let is_needless = step > 1 && value_at(step) == value_at(step - 1);
+        let last_kept = if is_needless { step - 1 } else { step };
+        self.changes.retain(|change| change.field != field || change.step <= last_kept);
+        Ok(())
+    }
+
+    pub fn undo_change(&mut self, step: u32, field: &Field) {
+        self.changes.retain(|change| (change.step, change.field) != (step, field));
+    }
+
+    pub fn edit(&self, step: u32, source: Source) -> Option<&Splice> {
+        let edit = self.edits.iter().find(|edit| (edit.step, edit.source) == (step, source));
+        edit.map(|edit| &edit.splice)
+    }
+
+    /// Replaces the edit of `source` at `step`; `None` undoes it.
+    pub fn set_edit(&mut self, step: u32, source: Source, splice: Option<Splice>) {
+        self.edits.retain(|edit| (edit.step, edit.source) != (step, source));
+        if let Some(splice) = splice {
+            let index = self.edits.partition_point(|edit| edit.step <= step);
+            self.edits.insert(index, Edit { step, source, splice });
+        }
+    }
+
+    /// Forgets all that is tied to a step.
+    pub fn clear_steps(&mut self) {
+        self.changes.clear();
+        self.edits.clear();
+        self.step = None;
+    }
+
+    /// The link without its view, so that equal runs have equal links.
+    pub fn run_only(&self) -> Self {
+        Self { step: None, theme: None, ..self.clone() }
+    }
+}
+
+impl Display for Link {
+    /// Defaults are left out.
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        for field in FIELDS {
+            let value = (field.get)(&self.base);
+            if value != field.default_value() {
+                query.append_pair(field.key, &value);
+            }
+        }
+        for Change { step, field, value } in &self.changes {
+            query.append_pair(&format!("at.{step}.{}", field.key), value);
+        }
+        for edit in &self.edits {
+            query.append_pair(&edit.key(), &edit.splice.to_string());
+        }
+        query.extend_pairs(self.step.map(|step| ("step", step.to_string())));
+        query.extend_pairs(self.theme.map(|theme| ("theme", theme.to_string())));
+        f.write_str(&query.finish())
+    }
+}

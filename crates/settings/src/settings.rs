@@ -1,0 +1,150 @@
+use crate::Control::{Choice, Name, Number, Whole};
+use crate::choices::*;
+use crate::{Control, Field, Group};
+
+/// Declares [`Settings`] and [`FIELDS`] from one list.
+macro_rules! settings {
+    ($($name:ident: $type:ty = $default:expr =>
+        $key:literal, $group:ident, $control:expr, $matters:expr, $label:literal, $help:literal;
+    )+) => {
+        /// The value of every setting at one step.
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct Settings {
+            $(#[doc = $help] pub $name: $type,)+
+        }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self { $($name: $default,)+ }
+            }
+        }
+
+        /// Every setting, in the order of the page's controls.
+        pub static FIELDS: &[Field] = &[$(Field {
+            key: $key,
+            label: $label,
+            help: $help,
+            group: Group::$group,
+            control: $control,
+            matters: $matters,
+            get: |settings| settings.$name.to_string(),
+            set: |settings, text| $control.read(text).map(|value| settings.$name = value),
+        },)+];
+    };
+}
+
+const SLIDER: Control = Number { slider_end: Some(3.0) };
+const PRICE: Control = Number { slider_end: None };
+
+fn always(_: &Settings) -> bool {
+    true
+}
+
+fn on_anthropic(settings: &Settings) -> bool {
+    settings.cache == CacheName::Anthropic
+}
+
+fn self_hosted(settings: &Settings) -> bool {
+    matches!(settings.cache, CacheName::Sglang | CacheName::Vllm | CacheName::LlamaCpp)
+}
+
+settings! {
+    scenario: ScenarioName = ScenarioName::Research =>
+        "scenario", Task, Choice(ScenarioName::ALTERNATIVES), always,
+        "Scenario", "What the agent is asked to do. Every scenario is fiction.";
+
+    clock: Clock = Clock::Off =>
+        "clock", Prefix, Choice(Clock::ALTERNATIVES), always,
+        "Clock in the prompt", "How the model is told the time.";
+    keys: Keys = Keys::Stable =>
+        "keys", Prefix, Choice(Keys::ALTERNATIVES), always,
+        "JSON key order", "How tool definitions and calls are serialised.";
+
+    tools: Tools = Tools::Fixed =>
+        "tools", Mask, Choice(Tools::ALTERNATIVES), always,
+        "Tool list", "Which tools each request defines.";
+    mask: MaskMode = MaskMode::Auto =>
+        "mask", Mask, Choice(MaskMode::ALTERNATIVES), always,
+        "Masking", "What the reply may be.";
+    prefix: String = String::new() =>
+        "prefix", Mask, Name, |settings| settings.mask == MaskMode::Specified,
+        "Name prefix", "Such as browser_. Left empty, the state machine picks the group at each step.";
+
+    recitation: Recitation = Recitation::Append =>
+        "recitation", Plan, Choice(Recitation::ALTERNATIVES), always,
+        "todo.md", "Whether the model keeps a plan, and where it stands.";
+
+    errors: Errors = Errors::Keep =>
+        "errors", Errors, Choice(Errors::ALTERNATIVES), always,
+        "Failed steps", "What happens to a failed call and its error. Its effects on the world remain.";
+
+    cache: CacheName = CacheName::Sglang =>
+        "cache", Cache, Choice(CacheName::ALTERNATIVES), always,
+        "Rules", "Whose prefix cache serves the requests.";
+    capacity: usize = 2_000_000 =>
+        "capacity", Cache, Whole { min: 0, max: 1_000_000_000 }, self_hosted,
+        "Capacity, tokens", "When the cache is full, what was used longest ago goes first.";
+    block: usize = 64 =>
+        "block", Cache, Whole { min: 1, max: 65_536 }, |settings| settings.cache == CacheName::Vllm,
+        "Block size, tokens", "A hit is rounded down to whole blocks.";
+    breakpoints: Breakpoints = Breakpoints::Rolling =>
+        "breakpoints", Cache, Choice(Breakpoints::ALTERNATIVES), on_anthropic,
+        "Breakpoints", "Where each request asks for a cache entry.";
+    ttl: Ttl = Ttl::FiveMinutes =>
+        "ttl", Cache, Choice(Ttl::ALTERNATIVES), on_anthropic,
+        "Lifetime", "How long an unused entry lives.";
+    minimum: usize = 1024 =>
+        "minimum", Cache, Whole { min: 0, max: 1_000_000 }, on_anthropic,
+        "Minimum, tokens", "A shorter prefix is not stored. Models ask for 512 to 4,096.";
+    lookback: usize = 20 =>
+        "lookback", Cache, Whole { min: 1, max: 10_000 }, on_anthropic,
+        "Lookback, blocks", "How far back from a breakpoint an entry is looked for.";
+    pause: u32 = 5 =>
+        "pause", Cache, Whole { min: 0, max: 604_800 }, always,
+        "Pause, seconds", "Simulated time from one request to the next; never less than a second.";
+
+    input_price: f64 = 3.0 =>
+        "price.input", Prices, PRICE, always,
+        "Input, $/M", "Dollars per million uncached input tokens.";
+    cached_price: f64 = 0.3 =>
+        "price.cached", Prices, PRICE, always,
+        "Cache read, $/M", "Dollars per million tokens read from the cache.";
+    write_price: f64 = 3.75 =>
+        "price.write", Prices, PRICE, on_anthropic,
+        "5 min write, $/M", "Dollars per million tokens written to the cache for 5 minutes.";
+    long_write_price: f64 = 6.0 =>
+        "price.write-1h", Prices, PRICE, on_anthropic,
+        "1 h write, $/M", "Dollars per million tokens written to the cache for an hour.";
+    output_price: f64 = 15.0 =>
+        "price.output", Prices, PRICE, always,
+        "Output, $/M", "Dollars per million output tokens.";
+    speed: u32 = 5000 =>
+        "speed", Prices, Whole { min: 1, max: 100_000_000 }, always,
+        "Prefill, tokens/s", "The time to first token is the uncached tokens over this speed.";
+
+    fade: f64 = 1.0 =>
+        "assume.fade", Mock, SLIDER, always,
+        "Fade", "An item is noticed less, the more tokens follow it and the nearer the middle it sits.";
+    learn: f64 = 1.0 =>
+        "assume.learn", Mock, SLIDER, always,
+        "Learn", "A noticed failure lowers the score of the same action.";
+    imitate: f64 = 1.0 =>
+        "assume.imitate", Mock, SLIDER, always,
+        "Imitate", "A run of look-alike steps raises the score of one more, unread.";
+    confuse: f64 = 1.0 =>
+        "assume.confuse", Mock, SLIDER, always,
+        "Confuse", "Similar tools, and tools that are named but not defined, draw probability.";
+    temperature: f64 = 1.0 =>
+        "temperature", Mock, SLIDER, always,
+        "Temperature", "At 0 the likeliest action is always taken.";
+
+    seed: u64 = 1 =>
+        "seed", Run, Whole { min: 0, max: u64::MAX }, always,
+        "Seed", "The same seed gives the same run.";
+    bulk: usize = 1 =>
+        "bulk", Run, Whole { min: 1, max: 100 }, always,
+        "Bulk", "Multiplies the length of pages and logs.";
+    limit: u32 = 200 =>
+        "limit", Run, Whole { min: 1, max: 1000 }, always,
+        "Step limit", "The run is stopped after this many requests.";
+}

@@ -1,0 +1,77 @@
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Check, Decision, Fix, Source, TokenState};
+
+/// Everything about one step that is too big to send for all of them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Detail {
+    pub step: u32,
+    /// The prompt and the output, from first token to last.
+    pub sections: Vec<Section>,
+    /// What the mask allowed, as a sentence.
+    pub mask: String,
+    pub decision: Decision,
+    /// The workspace and the task's checks after this step.
+    pub files: Vec<File>,
+    pub checks: Vec<Check>,
+    pub fix: Option<Fix>,
+    /// The blocks of this request that a user may edit.
+    pub editable: Vec<Source>,
+    /// The one of them that the query asked for.
+    pub message: Option<Message>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Section {
+    /// Tokens of one block, all on screen.
+    Shown {
+        source: Source,
+        label: String,
+        glyphs: Vec<Glyph>,
+    },
+    Folded(Fold),
+}
+
+/// A token, or the several tokens that spell one character.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Glyph {
+    pub text: String,
+    /// Of the first token, from 0.
+    pub position: usize,
+    pub ids: Vec<u32>,
+    /// Of the last token.
+    pub state: TokenState,
+    /// Written by the chat template, not part of the block's own text.
+    pub template: bool,
+}
+
+impl Glyph {
+    pub fn positions(&self) -> Range<usize> {
+        self.position..self.position + self.ids.len()
+    }
+}
+
+/// Tokens in one state that are left out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fold {
+    pub tokens: Range<usize>,
+    pub state: TokenState,
+    /// Names the blocks inside.
+    pub label: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct File {
+    pub path: String,
+    pub text: String,
+}
+
+/// A block as the editor shows it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Message {
+    pub source: Source,
+    /// Its text before any edit made at this step.
+    pub original: String,
+}

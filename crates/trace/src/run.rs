@@ -1,0 +1,68 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Provenance, Step, Usage};
+
+/// A whole run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    /// One for each request made, erased steps included.
+    pub steps: Vec<Step>,
+    pub ending: Ending,
+    /// The task's checks on the final state of the world.
+    pub checks: Vec<Check>,
+    /// Things in the link that had less effect than their author may expect.
+    pub notices: Vec<String>,
+}
+
+impl Trace {
+    pub fn success(&self) -> bool {
+        self.checks.iter().all(|check| check.passed)
+    }
+
+    pub fn checks_passed(&self) -> usize {
+        self.checks.iter().filter(|check| check.passed).count()
+    }
+
+    pub fn failed_calls(&self) -> usize {
+        self.steps.iter().filter(|step| step.failed).count()
+    }
+
+    pub fn total(&self) -> Usage {
+        self.steps.iter().map(|step| step.usage).sum()
+    }
+
+    /// Totals are exact only if every step is.
+    pub fn counts(&self) -> Provenance {
+        let inexact = self.steps.iter().map(|step| step.counts).find(|&c| c != Provenance::Exact);
+        inexact.unwrap_or(Provenance::Exact)
+    }
+
+    /// The step with this number, counted from 1.
+    pub fn step(&self, number: u32) -> Option<&Step> {
+        self.steps.get(number.checked_sub(1)? as usize)
+    }
+
+    pub fn numbered_steps(&self) -> impl Iterator<Item = (u32, &Step)> {
+        (1..).zip(&self.steps)
+    }
+
+    /// The number of the step that paid again for the most tokens.
+    pub fn worst_miss(&self) -> Option<u32> {
+        let misses = self.numbered_steps().filter(|(_, step)| step.miss.is_some());
+        misses.max_by_key(|(_, step)| step.usage.again).map(|(number, _)| number)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    /// The model ended the run itself, rightly or not.
+    Finished,
+    /// The harness had to stop it, for this reason.
+    Stopped(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    pub label: String,
+    pub passed: bool,
+}

@@ -1,0 +1,90 @@
+use std::ops::Range;
+
+use derive_more::{Add, Sum};
+use serde::{Deserialize, Serialize};
+
+use crate::{Miss, Provenance, Seconds, Tokens, Usd};
+
+/// One request and its reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub usage: Usage,
+    /// Whether the token counts, and so the costs, are exact.
+    pub counts: Provenance,
+    /// Cover the prompt from its first token to its last, in order.
+    pub stretches: Vec<Stretch>,
+    /// Token positions at which a cache breakpoint stands.
+    pub breakpoints: Vec<usize>,
+    /// `None` for a text reply.
+    pub tool: Option<String>,
+    /// The call returned an error.
+    pub failed: bool,
+    /// `None` where nothing was paid for again.
+    pub miss: Option<Miss>,
+}
+
+impl Step {
+    pub fn action(&self) -> &str {
+        self.tool.as_deref().unwrap_or("text reply")
+    }
+}
+
+/// Neighbouring tokens in one state.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stretch {
+    pub state: TokenState,
+    pub tokens: Range<usize>,
+}
+
+/// What the server had to do with a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TokenState {
+    Cached,
+    /// Unchanged but computed anyway, because the cache holds only whole blocks.
+    Rounded,
+    New,
+    /// Sent before, and paid for again.
+    Again,
+    Output,
+}
+
+impl TokenState {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Cached => "from cache",
+            Self::Rounded => "rounding",
+            Self::New => "new",
+            Self::Again => "paid for again",
+            Self::Output => "output",
+        }
+    }
+}
+
+/// The figures of one step, or their sum over a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Add, Sum, Serialize, Deserialize)]
+pub struct Usage {
+    pub prompt: Tokens,
+    pub cached: Tokens,
+    pub again: Tokens,
+    /// Billed at a cache-write price.
+    pub written: Tokens,
+    pub output: Tokens,
+    /// Input and output together.
+    pub cost: Usd,
+    pub cost_without_cache: Usd,
+    /// What the `again` tokens cost over reading them from the cache.
+    pub wasted: Usd,
+    /// Time to first token; always an estimate.
+    pub wait: Seconds,
+    pub wait_without_cache: Seconds,
+}
+
+impl Usage {
+    pub fn hit_rate(&self) -> Option<f64> {
+        self.cached.over(self.prompt)
+    }
+
+    pub fn input_per_output(&self) -> Option<f64> {
+        self.prompt.over(self.output)
+    }
+}

@@ -1,1 +1,22 @@
+//! The agent loop, its context policies and its sandbox world.
+//!
+//! [`Lab::run`] is the loop. Settings are read here and nowhere below: they shape each request,
+//! and the mock and the cache see only that.
 
+mod agent;
+mod check;
+mod compose;
+mod fix;
+mod history;
+mod lab;
+mod phases;
+mod run;
+mod scenario;
+mod seeds;
+mod serving;
+mod stall;
+mod token_view;
+mod world;
+
+pub use lab::Lab;
+pub use run::Run;

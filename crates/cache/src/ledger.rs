@@ -25,13 +25,12 @@ impl Ledger {
     pub fn record(
         &mut self,
         exchange: Exchange,
-        failed: bool,
         rules: Rules,
         tariff: &Tariff,
         renderer: &mut Renderer,
     ) -> (Step, Rc<Transcript>) {
         let transcript = Rc::new(renderer.transcript(&exchange, rules.layout()));
-        let Exchange { time, request, reply } = exchange;
+        let Exchange { time, request, reply, failed } = exchange;
         let sent = Sent { time, request, transcript: transcript.clone() };
 
         let previous = self.previous.take();

@@ -50,8 +50,9 @@ fn serve_every(seconds: u64, rules: Rules, requests: &[Request]) -> Vec<Step> {
     let (mut ledger, mut renderer) = (Ledger::default(), Renderer::new(Vocabulary::built_in()));
     let serve = |(index, request): (u64, &Request)| {
         let reply = Part::text(Source::Reply(1), Kind::Text, "ok");
-        let exchange = Exchange { time: index * seconds, request: request.clone(), reply };
-        ledger.record(exchange, false, rules, &TARIFF, &mut renderer).0
+        let exchange =
+            Exchange { time: index * seconds, request: request.clone(), reply, failed: false };
+        ledger.record(exchange, rules, &TARIFF, &mut renderer).0
     };
     (0..).zip(requests).map(serve).collect()
 }

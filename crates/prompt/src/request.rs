@@ -91,4 +91,6 @@ pub struct Exchange {
     pub time: u64,
     pub request: Request,
     pub reply: Part,
+    /// The reply was a call, and it returned an error.
+    pub failed: bool,
 }

@@ -29,7 +29,8 @@ fn request(system: &str, tools: &[&str], user: &str) -> Request {
 
 fn render(request: Request, layout: Layout) -> Transcript {
     let call = Block::from_json(Kind::Call, json!({"name": "browser_open", "arguments": {}}));
-    let exchange = Exchange { time: 0, request, reply: Part::new(Source::Reply(1), call) };
+    let exchange =
+        Exchange { time: 0, request, reply: Part::new(Source::Reply(1), call), failed: false };
     Renderer::new(Vocabulary::built_in()).transcript(&exchange, layout)
 }
 

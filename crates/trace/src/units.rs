@@ -81,8 +81,9 @@ impl Provenance {
     }
 }
 
-/// A share from 0 to 1 as a percentage with one decimal.
+/// A share from 0 to 1 as a percentage with one decimal. Only the whole is 100%.
 pub fn percent(share: f64) -> String {
+    let share = if share < 1.0 { share.min(0.999) } else { share };
     format!("{:.1}%", share * 100.0)
 }
 

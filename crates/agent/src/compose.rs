@@ -1,0 +1,66 @@
+//! The policies that shape a request without touching the history.
+
+use jiff::civil::DateTime;
+use lab_prompt::{Block, Kind, Lifetime, Request};
+use lab_settings::{Breakpoints, CacheName, Clock, Keys, Settings, Ttl};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_pcg::Pcg64Mcg;
+use serde_json::Value;
+
+use crate::seeds::Stream;
+
+/// What opens the system prompt.
+pub fn clock_line(clock: Clock, now: DateTime) -> String {
+    match clock {
+        Clock::Day => format!("Today is {}.\n", now.date()),
+        Clock::Second => format!("It is now {} {}.\n", now.date(), now.time()),
+        Clock::Off | Clock::Tail => String::new(),
+    }
+}
+
+/// What ends a new message from the user or a tool.
+pub fn stamp(clock: Clock, now: DateTime) -> String {
+    match clock {
+        Clock::Tail => format!("\n[{} {}]", now.date(), now.time()),
+        Clock::Off | Clock::Day | Clock::Second => String::new(),
+    }
+}
+
+/// With `keys=shuffled`, writes tools and calls as a serialiser with unordered maps would.
+pub fn order_keys(request: &mut Request, settings: &Settings, step: u32) {
+    if settings.keys == Keys::Stable {
+        return;
+    }
+    let mut rng = Pcg64Mcg::seed_from_u64(Stream::KeyOrder.seed(settings.seed, step));
+    for part in request.tools.iter_mut().chain(&mut request.messages) {
+        let kind = part.block.kind();
+        if let (Kind::Tool | Kind::Call, Some(json)) = (kind, part.block.json()) {
+            part.block = Block::from_json(kind, shuffled(json, &mut rng));
+        }
+    }
+}
+
+fn shuffled(json: &Value, rng: &mut Pcg64Mcg) -> Value {
+    let Some(object) = json.as_object() else { return json.clone() };
+    let mut members: Vec<_> = object.iter().collect();
+    members.shuffle(rng);
+    members.into_iter().map(|(key, value)| (key.clone(), shuffled(value, rng))).collect()
+}
+
+pub fn place_breakpoints(request: &mut Request, settings: &Settings) {
+    let lifetime = (settings.cache == CacheName::Anthropic).then_some(match settings.ttl {
+        Ttl::FiveMinutes => Lifetime::FiveMinutes,
+        Ttl::OneHour => Lifetime::OneHour,
+    });
+    match settings.breakpoints {
+        Breakpoints::None => {}
+        Breakpoints::Automatic => request.automatic_breakpoint = lifetime,
+        Breakpoints::System => request.system.breakpoint = lifetime,
+        Breakpoints::Rolling => {
+            for part in request.messages.last_mut().into_iter().chain([&mut request.system]) {
+                part.breakpoint = lifetime;
+            }
+        }
+    }
+}

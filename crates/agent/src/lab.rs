@@ -1,0 +1,125 @@
+use lab_cache::Ledger;
+use lab_mock::Mock;
+use lab_prompt::{Exchange, Part, Renderer, Vocabulary};
+use lab_settings::{Edit, Link, Settings};
+use lab_trace::{Ending, Source, Trace};
+
+use crate::agent::{Agent, Turn};
+use crate::run::{Record, Run};
+use crate::scenario::Scenario;
+use crate::seeds::Stream;
+use crate::serving::{rules, tariff, temperament};
+use crate::stall::{LoopWatch, impossible_mask};
+
+/// Plays runs against the mock model. Blocks that a run shares with one that is still held are not
+/// tokenised again.
+pub struct Lab {
+    renderer: Renderer,
+}
+
+impl Default for Lab {
+    fn default() -> Self {
+        Self { renderer: Renderer::new(Vocabulary::built_in()) }
+    }
+}
+
+impl Lab {
+    pub fn run(&mut self, link: &Link) -> Run {
+        let scenario = Scenario::named(link.settings_at(1).scenario);
+        let (mut agent, mut mock) = (Agent::new(scenario), Mock::new(&scenario.playbook));
+        let (mut ledger, mut watch) = (Ledger::default(), LoopWatch::default());
+        let (mut steps, mut records, mut notices) = (vec![], vec![], vec![]);
+        let renderer = &mut self.renderer;
+
+        let ending = loop {
+            let number = steps.len() as u32 + 1;
+            let settings = link.settings_at(number);
+            if number > settings.limit {
+                break Ending::Stopped(format!(
+                    "The run reached its `limit` of {}.",
+                    settings.limit
+                ));
+            }
+            agent.advance(&settings);
+            let editable = agent.editable(&settings);
+            for edit in link.edits().iter().filter(|edit| edit.step == number) {
+                notices.extend(apply(edit, &mut agent, &mock, &settings));
+            }
+
+            // One step: ask the model, run its call, and pass the exchange through the cache.
+            let (request, phase) = (agent.request(&settings), agent.phase);
+            if let Some(reason) = impossible_mask(&request) {
+                break Ending::Stopped(reason);
+            }
+            let seed = Stream::Model.seed(settings.seed, number);
+            let (reply, decision) = mock.reply(&request, temperament(&settings), seed, renderer);
+            let reply = Part::new(Source::Reply(number), reply);
+            let turn = agent.take(&request, &reply, &settings);
+            let endless = watch.observe(&request, &reply.block);
+            let mask = request.mask.clone();
+            let exchange =
+                Exchange { time: agent.seconds, request, reply, failed: turn == Turn::Failed };
+            let (step, transcript) =
+                ledger.record(exchange, rules(&settings), &tariff(&settings), renderer);
+
+            steps.push(step);
+            records.push(Record {
+                transcript,
+                mask,
+                phase,
+                decision,
+                editable,
+                files: agent.files(),
+            });
+            match (turn, endless) {
+                (Turn::Finished, _) => break Ending::Finished,
+                (_, Some(reason)) => break Ending::Stopped(reason),
+                _ => {}
+            }
+        };
+
+        notices.extend(unreached(link, steps.len() as u32));
+        renderer.release_unused();
+        let checks = scenario.checks.iter().map(|check| check.judge(&agent.files())).collect();
+        Run {
+            link: link.clone(),
+            scenario,
+            records,
+            trace: Trace { steps, ending, checks, notices },
+        }
+    }
+}
+
+/// Makes the edit, and says so if it does less than it seems to.
+fn apply(edit: &Edit, agent: &mut Agent, mock: &Mock, settings: &Settings) -> Option<String> {
+    let Edit { step, source, splice } = edit;
+    let understood = |agent: &Agent| {
+        let part = agent.editable(settings).into_iter().find(|part| part.source == *source);
+        part.map(|part| mock.understood(&part.block))
+    };
+    let Some(before) = understood(agent) else {
+        return Some(format!("Step {step} does not carry {source}, so that edit changed nothing."));
+    };
+    agent.edit(*source, splice);
+    let after = understood(agent)?;
+    let lost = before.iter().find(|phrase| !after.contains(phrase));
+    match lost {
+        _ if after.iter().any(|phrase| !before.contains(phrase)) => None,
+        Some(phrase) => Some(format!(
+            "After the edit at step {step}, the mock no longer finds \u{201c}{}\u{201d} in {source}. \
+             It knows only fixed phrases, so it cannot follow other wording.",
+            phrase.trim()
+        )),
+        None => Some(format!(
+            "The mock does not understand the edit to {source} at step {step}: it knows only fixed \
+             phrases. The tokens and the cache follow the edit; the mock reads nothing new in it."
+        )),
+    }
+}
+
+fn unreached(link: &Link, last_step: u32) -> Option<String> {
+    let steps =
+        link.changes().iter().map(|it| it.step).chain(link.edits().iter().map(|it| it.step));
+    let first = steps.filter(|&step| step > last_step).min()?;
+    Some(format!("The link changes step {first}, but the run made no such request."))
+}

@@ -1,0 +1,31 @@
+//! The state machine that picks a group of tools, for masks and for dynamic loading alike.
+//! It reads the results of calls, never the playbook or the checks.
+
+use serde::Deserialize;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Phase {
+    pub name: String,
+    /// The phase's tools are those whose names start like this.
+    pub prefix: String,
+    #[serde(default)]
+    next: Vec<Transition>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Transition {
+    /// Text in the result of a call that succeeded.
+    seen: String,
+    to: String,
+}
+
+impl Phase {
+    pub fn after<'a>(&'a self, result: &str, phases: &'a [Self]) -> &'a Self {
+        let Some(transition) = self.next.iter().find(|it| result.contains(&it.seen)) else {
+            return self;
+        };
+        phases.iter().find(|phase| phase.name == transition.to).expect("a phase of this scenario")
+    }
+}

@@ -1,0 +1,78 @@
+//! Which tokens of a step go to the screen: those around its turning points. The rest is folded.
+
+use std::ops::Range;
+
+use lab_prompt::Transcript;
+use lab_trace::{Fold, Section, Step, Stretch, TokenState};
+
+/// Tokens shown before and after the first uncached token.
+const AROUND_FIRST_MISS: (usize, usize) = (48, 96);
+/// Tokens shown before and after a change that lies elsewhere, and the start of the output.
+const AROUND_OTHERS: (usize, usize) = (32, 32);
+/// Fewer tokens take less room than the fold would.
+const SHORTEST_FOLD: usize = 40;
+
+pub fn sections(transcript: &Transcript, step: &Step, unfolded: &[Range<usize>]) -> Vec<Section> {
+    let output = transcript.prompt_len()..transcript.end();
+    let mut stretches = step.stretches.clone();
+    stretches.push(Stretch { state: TokenState::Output, tokens: output.clone() });
+    let state_at = |position| {
+        stretches[stretches.partition_point(|stretch| stretch.tokens.end <= position)].state
+    };
+
+    let around =
+        |position: usize, (before, after)| position.saturating_sub(before)..position + after;
+    let change = step.miss.as_ref().and_then(|miss| miss.change.as_ref());
+    let mut open = vec![
+        around(step.usage.cached.0 as usize, AROUND_FIRST_MISS),
+        around(output.start, AROUND_OTHERS),
+        output.clone(),
+    ];
+    open.extend(change.map(|change| around(change.token, AROUND_OTHERS)));
+    open.extend_from_slice(unfolded);
+    open.sort_by_key(|range| range.start);
+
+    let mut sections = Vec::new();
+    let mut position = 0;
+    for fold in stretches.iter().flat_map(|stretch| folds(transcript, stretch, &open)) {
+        sections.extend(shown(transcript, position..fold.tokens.start, &state_at));
+        position = fold.tokens.end;
+        sections.push(Section::Folded(fold));
+    }
+    sections.extend(shown(transcript, position..output.end, &state_at));
+    sections
+}
+
+/// The long parts of `stretch` that no range of `open` touches.
+fn folds(transcript: &Transcript, stretch: &Stretch, open: &[Range<usize>]) -> Vec<Fold> {
+    let Range { mut start, end } = stretch.tokens;
+    let mut folds = Vec::new();
+    for range in open.iter().chain([&(end..end)]) {
+        let gap = start..range.start.min(end);
+        if gap.len() >= SHORTEST_FOLD {
+            let tokens = transcript.character_start(gap.start)..transcript.character_start(gap.end);
+            let [first, last] =
+                [tokens.start, tokens.end - 1].map(|at| transcript.piece_at(at).label());
+            let label =
+                if first == last { format!("in {first}") } else { format!("{first} to {last}") };
+            folds.push(Fold { tokens, state: stretch.state, label });
+        }
+        start = start.max(range.end);
+    }
+    folds
+}
+
+fn shown(
+    transcript: &Transcript,
+    range: Range<usize>,
+    state_at: &impl Fn(usize) -> TokenState,
+) -> impl Iterator<Item = Section> {
+    transcript.pieces().iter().filter_map(move |piece| {
+        let tokens = range.start.max(piece.start)..range.end.min(piece.end());
+        (!tokens.is_empty()).then(|| Section::Shown {
+            source: piece.source,
+            label: piece.label(),
+            glyphs: transcript.glyphs(piece, tokens, state_at),
+        })
+    })
+}

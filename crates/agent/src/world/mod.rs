@@ -1,0 +1,139 @@
+//! The sandbox: a small web, files and a shell, on which tools really act.
+
+mod filler;
+mod shell;
+mod web;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use lab_trace::counted;
+use serde::Deserialize;
+use serde_json::Value;
+
+use self::filler::Fillers;
+
+/// Text by path.
+pub type Files = BTreeMap<String, Rc<str>>;
+
+/// What a call returns, or why it failed.
+pub type Outcome = Result<String, String>;
+
+/// The world as a scenario sets it up.
+#[derive(Debug, Deserialize)]
+pub struct Stage {
+    #[serde(default)]
+    files: BTreeMap<String, String>,
+    #[serde(default)]
+    pages: web::Web,
+    #[serde(default)]
+    commands: Vec<shell::Command>,
+    #[serde(flatten)]
+    fillers: Fillers,
+}
+
+/// What a tool does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Search,
+    Open,
+    OpenCached,
+    Read,
+    Write,
+    Append,
+    Replace,
+    List,
+    Shell,
+    Finish,
+}
+
+pub struct World {
+    stage: &'static Stage,
+    /// Copied on write, so that each step can keep its own view for nothing.
+    pub files: Rc<Files>,
+    /// The URLs that were asked for. A page's outage lasts until its second request.
+    requested: BTreeSet<String>,
+}
+
+impl World {
+    pub fn new(stage: &'static Stage) -> Self {
+        let files = stage.files.iter().map(|(path, text)| (path.clone(), text.as_str().into()));
+        Self { stage, files: Rc::new(files.collect()), requested: BTreeSet::new() }
+    }
+
+    /// `bulk` multiplies the length of pages and logs.
+    pub fn act(&mut self, effect: Effect, arguments: &Value, bulk: usize) -> Outcome {
+        let argument = |name: &str| {
+            arguments[name]
+                .as_str()
+                .ok_or_else(|| format!("the argument `{name}` must be a string"))
+        };
+        let path = || argument("path").map(plain_path);
+        match effect {
+            Effect::Search => Ok(self.search(argument("query")?)),
+            Effect::Open => self.open(argument("url")?, bulk),
+            Effect::OpenCached => self.open_cached(argument("url")?, bulk),
+            Effect::Read => Ok(format!("Contents of {}:\n{}", path()?, self.read(path()?)?)),
+            Effect::Write => {
+                let size = self.write(path()?, argument("content")?)?;
+                Ok(format!("Wrote {} ({size}).", path()?))
+            }
+            Effect::Append => {
+                let old = self.read(path()?).unwrap_or_default().lines();
+                let lines: Vec<&str> = old.chain([argument("content")?]).collect();
+                let size = self.write(path()?, &lines.join("\n"))?;
+                Ok(format!("Appended to {} ({size}).", path()?))
+            }
+            Effect::Replace => self.replace(path()?, argument("old")?, argument("new")?),
+            Effect::List => self.list(path()?),
+            Effect::Shell => self.run(argument("command")?, bulk),
+            Effect::Finish => Ok("Finished.".into()),
+        }
+    }
+
+    fn read(&self, path: &str) -> Result<&str, String> {
+        self.files.get(path).map(|text| &**text).ok_or_else(|| format!("{path}: no such file"))
+    }
+
+    /// Returns the new size in words.
+    fn write(&mut self, path: &str, text: &str) -> Outcome {
+        if path.is_empty() || path.contains(['\n', ':']) {
+            return Err(format!("{path:?} is not a file name"));
+        }
+        Rc::make_mut(&mut self.files).insert(path.into(), text.into());
+        Ok(counted(text.lines().count() as u64, "line"))
+    }
+
+    fn replace(&mut self, path: &str, old: &str, new: &str) -> Outcome {
+        let text = self.read(path)?;
+        match text.matches(old).count() {
+            1 => self.write(path, &text.replace(old, new))?,
+            count => return Err(format!("the passage occurs {count} times in {path}")),
+        };
+        Ok(format!("Replaced the passage in {path}."))
+    }
+
+    fn list(&self, folder: &str) -> Outcome {
+        let is_inside = |path: &&str| {
+            let rest = path.strip_prefix(folder);
+            folder.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        match self.files.keys().map(String::as_str).filter(is_inside).collect::<Vec<_>>() {
+            paths if !paths.is_empty() => Ok(paths.join("\n")),
+            _ if folder.is_empty() => Ok("The workspace is empty.".into()),
+            _ => Err(format!("{folder}: no such folder")),
+        }
+    }
+}
+
+const WORKSPACE: &str = "/workspace";
+
+/// The path relative to the workspace, which itself is the empty path.
+fn plain_path(path: &str) -> &str {
+    let path = path.trim().trim_start_matches(WORKSPACE).trim_start_matches("./").trim_matches('/');
+    if path == "." { "" } else { path }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,97 @@
+use std::cmp::Reverse;
+
+use lab_mock::{Pattern, Values};
+use serde::Deserialize;
+
+use super::filler::Padding;
+use super::{Outcome, World};
+
+const MOST_HITS: usize = 4;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "Vec<Template>")]
+pub struct Web(Vec<Page>);
+
+/// One page, or one for each of `rows`.
+#[derive(Deserialize)]
+struct Template {
+    url: Pattern,
+    title: Pattern,
+    text: Pattern,
+    /// The error that the first request for the page gets. A row can have its own.
+    outage: Option<String>,
+    #[serde(flatten)]
+    padding: Option<Padding>,
+    rows: Option<Vec<Values>>,
+}
+
+#[derive(Debug)]
+struct Page {
+    url: String,
+    title: String,
+    text: Pattern,
+    values: Values,
+    outage: Option<String>,
+    padding: Option<Padding>,
+}
+
+impl From<Vec<Template>> for Web {
+    fn from(templates: Vec<Template>) -> Self {
+        let pages = templates.into_iter().flat_map(|template| {
+            let rows = template.rows.unwrap_or_else(|| vec![Values::new()]);
+            rows.into_iter().map(move |values| Page {
+                url: template.url.fill(&values),
+                title: template.title.fill(&values),
+                text: template.text.clone(),
+                outage: values.get("outage").or(template.outage.as_ref()).cloned(),
+                padding: template.padding.clone(),
+                values,
+            })
+        });
+        Self(pages.collect())
+    }
+}
+
+impl World {
+    /// Ranks pages by how many of the query's words are in their title or URL.
+    pub(super) fn search(&self, query: &str) -> String {
+        let query = query.to_lowercase();
+        let words: Vec<_> =
+            query.split(|c: char| !c.is_alphanumeric()).filter(|w| w.len() > 2).collect();
+        let rate = |page: &Page| {
+            let about = format!("{} {}", page.title, page.url).to_lowercase();
+            words.iter().filter(|word| about.contains(**word)).count()
+        };
+        let mut hits: Vec<_> = self.stage.pages.0.iter().filter(|page| rate(page) > 0).collect();
+        hits.sort_by_cached_key(|page| Reverse(rate(page)));
+        let entry =
+            |(rank, page): (usize, &Page)| format!("[{rank}] {}\n    {}", page.title, page.url);
+        match (1..=MOST_HITS).zip(hits).map(entry).collect::<Vec<_>>() {
+            entries if entries.is_empty() => "No results.".into(),
+            entries => entries.join("\n"),
+        }
+    }
+
+    pub(super) fn open(&mut self, url: &str, bulk: usize) -> Outcome {
+        let page = self.page(url)?;
+        match &page.outage {
+            Some(error) if self.requested.insert(page.url.clone()) => {
+                Err(format!("{url}: {error}"))
+            }
+            _ => self.open_cached(url, bulk),
+        }
+    }
+
+    pub(super) fn open_cached(&self, url: &str, bulk: usize) -> Outcome {
+        let page = self.page(url)?;
+        Ok(self.stage.fillers.pad(&page.text, &page.values, page.padding.as_ref(), bulk))
+    }
+
+    fn page(&self, url: &str) -> Result<&'static Page, String> {
+        fn address(url: &str) -> &str {
+            url.split_once("://").map_or(url, |(_, rest)| rest).trim().trim_end_matches('/')
+        }
+        let page = self.stage.pages.0.iter().find(|page| address(&page.url) == address(url));
+        page.ok_or_else(|| format!("{url}: 404 Not Found"))
+    }
+}

@@ -1,0 +1,157 @@
+//! What each control does to the cache, and the fix that is offered.
+
+use lab_agent::Run;
+use lab_trace::{Cause, Detail, Ending, Query, Source};
+
+use crate::run;
+
+fn causes(run: &Run) -> Vec<Cause> {
+    let mut causes: Vec<_> =
+        run.trace.steps.iter().flat_map(|it| &it.miss).map(|it| it.cause).collect();
+    causes.dedup();
+    causes
+}
+
+fn hit_rate(link: &str) -> f64 {
+    run(link).trace.total().hit_rate().expect("some steps")
+}
+
+fn detail(run: &Run, step: Option<u32>) -> Detail {
+    let query = Query { link: String::new(), step, unfolded: vec![], editing: None };
+    run.detail(&query).expect("some steps")
+}
+
+fn stop_reason(link: &str) -> String {
+    match run(link).trace.ending {
+        Ending::Stopped(reason) => reason,
+        Ending::Finished => panic!("{link} finished"),
+    }
+}
+
+#[test]
+fn research_hits_unless_a_clock_opens_it() {
+    for seed in 1..=10 {
+        assert!(hit_rate(&format!("seed={seed}")) >= 0.9);
+        assert!(hit_rate(&format!("seed={seed}&clock=second")) < 0.1);
+    }
+}
+
+#[test]
+fn the_scenarios_have_their_sizes() {
+    let (intro, research) = (run("scenario=intro").trace, run("").trace);
+    assert!((5..=7).contains(&intro.steps.len()));
+    assert!(intro.steps.iter().all(|step| step.usage.prompt.0 < 3000));
+    assert!((45..=55).contains(&research.steps.len()));
+    assert!((50.0..300.0).contains(&research.total().input_per_output().unwrap()));
+}
+
+#[test]
+fn masks_and_append_only_policies_lose_nothing() {
+    for settings in [
+        "mask=auto",
+        "mask=required",
+        "mask=specified",
+        "mask=specified&prefix=brow",
+        "at.9.mask=required&at.15.mask=specified&at.30.mask=auto",
+        "errors=erase&mask=specified",
+        "clock=tail",
+        "recitation=off",
+    ] {
+        for cache in ["sglang", "vllm", "llama-cpp"] {
+            for seed in 1..=5 {
+                let link = format!("{settings}&cache={cache}&seed={seed}");
+                assert_eq!(causes(&run(&link)), [], "{link}");
+            }
+        }
+    }
+    assert_eq!(causes(&run("cache=anthropic&errors=erase")), []);
+}
+
+#[test]
+fn each_fault_has_its_cause_and_a_fix_that_removes_it() {
+    for (settings, cause) in [
+        ("clock=second", Cause::VolatileValue),
+        ("clock=day", Cause::VolatileValue),
+        ("scenario=intro&clock=day", Cause::VolatileValue),
+        ("scenario=build&clock=day", Cause::VolatileValue),
+        ("keys=shuffled", Cause::KeyOrder),
+        ("tools=dynamic", Cause::ToolsChanged),
+        ("tools=dynamic&cache=llama-cpp", Cause::ToolsChanged),
+        ("errors=erase-later", Cause::HistoryEdited),
+        ("recitation=in-place", Cause::HistoryEdited),
+        ("at.12.recitation=off", Cause::HistoryEdited),
+        ("at.12.edit.result.5=0,5,Hello", Cause::HistoryEdited),
+        ("cache=none", Cause::NoBreakpoint),
+        ("capacity=8000", Cause::Evicted),
+        ("cache=vllm&capacity=8000", Cause::Evicted),
+        ("at.12.cache=vllm", Cause::OtherWorker),
+        ("cache=anthropic&clock=second&minimum=0", Cause::VolatileValue),
+        ("cache=anthropic&breakpoints=none", Cause::NoBreakpoint),
+        ("cache=anthropic&breakpoints=system&minimum=512", Cause::BreakpointMisplaced),
+        ("cache=anthropic&lookback=2&minimum=512", Cause::BreakpointMisplaced),
+        ("cache=anthropic&scenario=intro", Cause::BelowMinimum),
+        ("cache=anthropic&pause=400", Cause::Expired),
+        ("cache=anthropic&mask=required", Cause::SettingChanged),
+        ("cache=anthropic&at.12.mask=required&limit=20", Cause::SettingChanged),
+    ] {
+        for seed in 1..=5 {
+            let link = format!("{settings}&seed={seed}");
+            let broken = run(&link);
+            assert_eq!(causes(&broken), [cause], "{link}");
+            let fix = detail(&broken, None).fix.expect(&link);
+            assert_eq!(causes(&run(&fix.link)), [], "{link} fixed as {}", fix.link);
+        }
+    }
+}
+
+#[test]
+fn an_edit_breaks_the_cache_at_its_own_token_and_only_once() {
+    let run = run("at.20.edit.user.1=14,3,several");
+    let misses: Vec<_> = run.trace.numbered_steps().filter(|(_, it)| it.miss.is_some()).collect();
+    let [(20, step)] = misses.as_slice() else { panic!("{misses:?}") };
+    let miss = step.miss.as_ref().unwrap();
+    let change = miss.change.as_ref().unwrap();
+    assert_eq!((change.source, change.offset, change.token), (Source::User(1), 14, miss.token));
+    assert_eq!((change.excerpt.old.as_str(), change.excerpt.new.as_str()), ("500", "several"));
+    assert!(run.trace.notices[0].contains("does not understand"));
+}
+
+#[test]
+fn the_mock_writes_what_the_context_says_and_gives_up_on_an_unknown_task() {
+    let calm = "scenario=intro&temperature=0&recitation=off";
+    let page =
+        run(calm).transcripts().nth(3).unwrap().context().last().unwrap().block().text().to_owned();
+    let at = page[..page.find("22:40").unwrap()].chars().count();
+    let misled = run(&format!("{calm}&at.4.edit.result.3={at},5,23:15"));
+    assert!(detail(&misled, None).files[0].text.contains("23:15"));
+    assert!(!misled.trace.success());
+
+    let lost = run(&format!("{calm}&edit.user.1=0,999,Write+a+poem."));
+    assert_eq!((lost.trace.steps.len(), lost.trace.success()), (1, false));
+    assert!(lost.trace.notices[0].contains("no longer finds"));
+}
+
+#[test]
+fn every_mask_can_finish_every_scenario() {
+    for scenario in ["intro", "research", "build"] {
+        for policy in ["mask=required", "mask=specified", "tools=dynamic"] {
+            let link = format!("scenario={scenario}&{policy}&assume.fade=0&temperature=0");
+            let trace = run(&link).trace;
+            assert_eq!((trace.success(), &trace.ending), (true, &Ending::Finished), "{link}");
+            let last = trace.steps.last().unwrap();
+            assert_eq!(
+                last.tool.as_deref() == Some("finish"),
+                policy.starts_with("mask"),
+                "{link}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_run_that_cannot_end_is_stopped_with_the_reason() {
+    assert!(stop_reason("mask=specified&prefix=mail_").contains("starts with `mail_`"));
+    assert!(stop_reason("mask=specified&prefix=browser_").contains("endless loop"));
+    assert!(stop_reason("scenario=build&errors=erase&temperature=0").contains("failure erased"));
+    assert!(stop_reason("limit=3").contains("`limit`"));
+}

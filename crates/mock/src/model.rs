@@ -1,0 +1,93 @@
+use std::rc::Rc;
+
+use lab_prompt::{Block, Kind, Layout, Renderer, Request};
+use lab_trace::{Decision, Glance};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use rustc_hash::FxHashMap;
+
+use crate::Playbook;
+use crate::agenda::Agenda;
+use crate::attention::Attention;
+use crate::reading::Reading;
+use crate::sampling::Draw;
+use crate::scores::{Scorer, Tool};
+
+const FAILURES_SHOWN: usize = 3;
+
+/// The strength of each assumption, where 0 switches it off, and the sampling temperature.
+#[derive(Clone, Copy, Debug)]
+pub struct Temperament {
+    pub fade: f64,
+    pub learn: f64,
+    pub imitate: f64,
+    pub confuse: f64,
+    pub temperature: f64,
+}
+
+pub struct Mock<'p> {
+    playbook: &'p Playbook,
+    /// By block hash. Only saves work: no reply depends on an earlier one.
+    readings: FxHashMap<u64, Reading<'p>>,
+}
+
+impl<'p> Mock<'p> {
+    pub fn new(playbook: &'p Playbook) -> Self {
+        Self { playbook, readings: FxHashMap::default() }
+    }
+
+    /// The request's mask must allow some reply.
+    pub fn reply(
+        &mut self,
+        request: &Request,
+        temperament: Temperament,
+        seed: u64,
+        renderer: &mut Renderer,
+    ) -> (Rc<Block>, Decision) {
+        // Always the one layout, so that the choice of cache cannot change an action.
+        let pieces = renderer.pieces(request, Layout::Hermes);
+        for block in pieces.iter().map(|piece| piece.block()) {
+            self.readings.entry(block.hash()).or_insert_with(|| Reading::new(self.playbook, block));
+        }
+        let readings: Vec<_> = pieces.iter().map(|p| &self.readings[&p.block().hash()]).collect();
+        let tools = pieces.iter().zip(&readings).filter_map(|(piece, reading)| {
+            let definition = Some(piece.block()).filter(|block| block.kind() == Kind::Tool)?;
+            Some(Tool { name: definition.tool_name()?, definition, words: &reading.words })
+        });
+
+        // The roll comes first, so that it does not depend on how many items there are to notice.
+        let mut rng = Pcg64Mcg::seed_from_u64(seed);
+        let roll = rng.random();
+        let attention = Attention::new(&pieces, &readings, temperament.fade, rng);
+        let agenda = Agenda::new(self.playbook, &pieces, &attention);
+        let scorer = Scorer { temperament, tools: tools.collect(), attention: &attention };
+        let candidates = scorer.candidates(&agenda);
+        let draw = Draw::new(&candidates, request, temperament.temperature, roll);
+
+        let noticed_facts = attention.facts.iter().filter(|item| item.noticed).count();
+        let decision = Decision {
+            aim: candidates[draw.taken].aim.into(),
+            choices: draw.choices(&candidates),
+            glances: glances(&attention, &agenda),
+            noticed: noticed_facts + attention.noticed_calls().count(),
+            items: attention.facts.len() + attention.calls.len(),
+        };
+        (candidates[draw.taken].action.to_block(), decision)
+    }
+
+    /// The phrases of `block` that mean something to the mock.
+    pub fn understood(&self, block: &Block) -> Vec<String> {
+        Reading::new(self.playbook, block).facts.into_iter().map(|fact| fact.quote).collect()
+    }
+}
+
+fn glances(attention: &Attention, agenda: &Agenda) -> Vec<Glance> {
+    let rules = attention.facts.iter().filter(|item| item.what.is_rule);
+    let trigger = agenda.trigger.filter(|item| !item.what.is_rule);
+    let facts = rules.chain(trigger).map(|item| item.glance(item.what.quote.trim().into()));
+    let failures = attention.calls.iter().rev().filter(|item| item.what.failed).map(|item| {
+        let action = &item.what.action;
+        item.glance(format!("Failed: {} {}", action.tool().unwrap_or_default(), action.subject()))
+    });
+    facts.chain(failures.take(FAILURES_SHOWN)).collect()
+}

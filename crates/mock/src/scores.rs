@@ -1,0 +1,163 @@
+//! Candidate actions and their logits: the agenda, shaped by `assume.learn`, `assume.confuse` and
+//! `assume.imitate`. The best way of the most urgent intent scores 0.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use lab_prompt::Block;
+use libm::{exp, log, log1p};
+use serde_json::Value;
+
+use crate::Temperament;
+use crate::action::Action;
+use crate::agenda::{Agenda, Intent};
+use crate::attention::Attention;
+
+/// Each intent scores this much less than the one before it.
+const LESS_URGENT: f64 = 4.0;
+/// The score of an action with no reason to be taken, which matters once a mask bans all others.
+const AIMLESS: f64 = -16.0;
+/// What a noticed failure takes off the same action, at `learn` 1.
+const LESSON: f64 = 4.0;
+/// At `confuse` 1, the odds of a tool with the very same words against the intended one.
+const MIX_UP: f64 = 0.05;
+/// At `confuse` 1, the share of its odds that a tool keeps when only the history names it.
+const GHOST: f64 = 0.05;
+/// At `imitate` 1, the odds that each look-alike step adds to one more.
+const RUT: f64 = 0.0003;
+/// The longest cycle of calls that is felt as a rhythm.
+const LONGEST_CYCLE: usize = 3;
+
+pub struct Candidate<'a> {
+    pub action: Action<'a>,
+    pub score: f64,
+    pub aim: &'a str,
+}
+
+/// A tool that the request defines.
+pub struct Tool<'a> {
+    pub name: &'a str,
+    pub definition: &'a Block,
+    pub words: &'a BTreeSet<String>,
+}
+
+pub struct Scorer<'a> {
+    pub temperament: Temperament,
+    pub tools: Vec<Tool<'a>>,
+    pub attention: &'a Attention<'a>,
+}
+
+impl<'a> Scorer<'a> {
+    /// Holds a text reply and a call of each defined tool, so that no possible mask empties it.
+    pub fn candidates(&self, agenda: &Agenda<'a>) -> Vec<Candidate<'a>> {
+        let mut candidates: Vec<Candidate> = Vec::new();
+        let mut offer = |action: Action<'a>, score: f64, aim: &'a str| {
+            let score = score + self.availability(&action);
+            match candidates.iter_mut().find(|known| known.action == action) {
+                Some(known) => known.score = log_sum(known.score, score),
+                None if score.is_finite() => candidates.push(Candidate { action, score, aim }),
+                None => {}
+            }
+        };
+
+        let mut urgency = 0.0;
+        for intent in &agenda.chores {
+            self.spread(intent)
+                .for_each(|(action, score)| offer(action, urgency + score, intent.aim));
+            if intent.ways.iter().any(|(action, _)| self.availability(action) == 0.0) {
+                urgency -= LESS_URGENT;
+            }
+        }
+        let work = &agenda.work;
+        self.spread(work).for_each(|(action, score)| offer(action, urgency + score, work.aim));
+        if let Some((action, run)) = rhythm(&agenda.work_done) {
+            let odds = self.temperament.imitate * RUT * run as f64;
+            offer(action.clone(), urgency + log(odds), "Do as before, without reading");
+        }
+
+        let no_aim = "Nothing useful is left to choose";
+        for tool in &self.tools {
+            let action = misapplied(tool, &work.ways[0].0);
+            let score = urgency + AIMLESS - self.lesson(&action);
+            offer(action, score, no_aim);
+        }
+        offer(
+            Action::Say("I cannot go on with the tools at hand.".into()),
+            urgency + AIMLESS,
+            no_aim,
+        );
+        candidates
+    }
+
+    /// The intent's ways, the best at 0, and then the tools that could be mistaken for the best.
+    fn spread(&self, intent: &Intent<'a>) -> impl Iterator<Item = (Action<'a>, f64)> {
+        let learned = |action: Action<'a>, score: f64| (score - self.lesson(&action), action);
+        let mut ways: Vec<_> =
+            intent.ways.iter().map(|(a, score)| learned(a.clone(), *score)).collect();
+        ways.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+        let (top, best) = ways[0].clone();
+
+        if let Some(intended) = best.tool().and_then(|name| self.tool(name)) {
+            for tool in self.tools.iter().filter(|tool| tool.name != intended.name) {
+                let alike = similarity(tool.words, intended.words);
+                let odds = self.temperament.confuse * MIX_UP * alike * alike;
+                if odds > 0.0 {
+                    ways.push(learned(misapplied(tool, &best), top + log(odds)));
+                }
+            }
+        }
+        ways.into_iter().map(move |(score, action)| (action, score - top))
+    }
+
+    fn lesson(&self, action: &Action) -> f64 {
+        let mut failures = self.attention.noticed_calls().filter(|call| call.failed);
+        if failures.any(|call| call.action == *action) {
+            self.temperament.learn * LESSON
+        } else {
+            0.0
+        }
+    }
+
+    /// 0 for what the request offers, less for a tool known only from the history, else minus infinity.
+    fn availability(&self, action: &Action) -> f64 {
+        let Some(name) = action.tool().filter(|name| self.tool(name).is_none()) else { return 0.0 };
+        let was_named = self.attention.noticed_calls().any(|call| call.action.tool() == Some(name));
+        log(if was_named { (self.temperament.confuse * GHOST).min(0.5) } else { 0.0 })
+    }
+
+    fn tool(&self, name: &str) -> Option<&Tool<'a>> {
+        self.tools.iter().find(|tool| tool.name == name)
+    }
+}
+
+/// A call of `tool` with the arguments that were meant for another.
+fn misapplied<'a>(tool: &Tool<'a>, meant: &Action) -> Action<'a> {
+    let schema = tool.definition.json().map(|json| &json["function"]["parameters"]);
+    let required = schema.and_then(|schema| schema["required"].as_array()).into_iter().flatten();
+    let arguments = required.filter_map(Value::as_str).map(|name| {
+        (name.into(), meant.argument(name).cloned().unwrap_or_else(|| meant.subject().into()))
+    });
+    Action::Call { tool: tool.name, arguments: Cow::Owned(arguments.collect()) }
+}
+
+/// The share of their words that two tools have in common.
+fn similarity(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f64 {
+    let common = a.intersection(b).count();
+    common as f64 / (a.len() + b.len() - common).max(1) as f64
+}
+
+/// If the latest calls go round a cycle of tools: the call one turn back, and how many calls have
+/// kept to the cycle.
+fn rhythm<'a>(calls: &[&'a Action<'a>]) -> Option<(&'a Action<'a>, usize)> {
+    let run = |cycle: usize| {
+        let pairs = calls.iter().rev().zip(calls.iter().rev().skip(cycle));
+        pairs.take_while(|(later, earlier)| later.tool() == earlier.tool()).count()
+    };
+    let cycles = (1..=LONGEST_CYCLE).map(|cycle| (cycle, run(cycle)));
+    let (cycle, run) = cycles.filter(|&(cycle, run)| run > cycle).max_by_key(|&(_, run)| run)?;
+    Some((calls[calls.len() - cycle], run))
+}
+
+fn log_sum(a: f64, b: f64) -> f64 {
+    a.max(b) + log1p(exp(-(a - b).abs()))
+}

@@ -1,1 +1,11 @@
-fn main() {}
+//! The page: views over what the worker computes. No tokenizer or cache is in this bundle.
+
+mod address;
+mod engine;
+mod playground;
+mod views;
+
+fn main() {
+    console_error_panic_hook::set_once();
+    leptos::mount::mount_to_body(views::App);
+}

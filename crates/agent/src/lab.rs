@@ -25,7 +25,8 @@ impl Default for Lab {
 
 impl Lab {
     pub fn run(&mut self, link: &Link) -> Run {
-        let scenario = Scenario::named(link.settings_at(1).scenario);
+        let name = link.settings_at(1).scenario;
+        let scenario = Scenario::named(name);
         let (mut agent, mut mock) = (Agent::new(scenario), Mock::new(&scenario.playbook));
         let (mut ledger, mut watch) = (Ledger::default(), LoopWatch::default());
         let (mut steps, mut records, mut notices) = (vec![], vec![], vec![]);
@@ -85,7 +86,7 @@ impl Lab {
             link: link.clone(),
             scenario,
             records,
-            trace: Trace { steps, ending, checks, notices },
+            trace: Trace { scenario: name.to_string(), steps, ending, checks, notices },
         }
     }
 }

@@ -16,6 +16,10 @@ macro_rules! choice {
         impl $name {
             pub const ALTERNATIVES: &[Alternative] =
                 &[$(Alternative { value: $value, label: $label, help: $help },)+];
+
+            pub fn label(self) -> &'static str {
+                Self::ALTERNATIVES[self as usize].label
+            }
         }
 
         impl FromStr for $name {

@@ -5,6 +5,8 @@ use crate::{Provenance, Step, Usage};
 /// A whole run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
+    /// Runs can be compared if this is the same.
+    pub scenario: String,
     /// One for each request made, erased steps included.
     pub steps: Vec<Step>,
     pub ending: Ending,

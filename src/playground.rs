@@ -1,0 +1,158 @@
+//! The state that the views share, and the things that a user can do to it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use lab_settings::{Field, Group, Link, Problem, Settings, Splice};
+use lab_trace::{Answer, Detail, Query, Source, Step, Trace};
+use leptos::prelude::*;
+
+use crate::address::{Address, Entry};
+use crate::engine::Engine;
+
+#[derive(Clone, Copy)]
+pub struct Playground {
+    pub address: Address,
+    pub engine: Engine,
+    /// `None` until the first run arrives.
+    pub trace: RwSignal<Option<Arc<Trace>>>,
+    /// The run before the last change.
+    pub before: RwSignal<Option<Arc<Trace>>>,
+    pub detail: RwSignal<Option<Arc<Detail>>>,
+    /// Whether the controls act from the selected step on, and not on the whole run.
+    pub from_here: RwSignal<bool>,
+    pub is_playing: RwSignal<bool>,
+    pub editing: RwSignal<Option<Source>>,
+    /// Opened folds, with the step that they belong to.
+    unfolded: RwSignal<(Option<u32>, Vec<Range<usize>>)>,
+}
+
+impl Playground {
+    pub fn new() -> Self {
+        let address = Address::new();
+        let (trace, before, detail) =
+            (RwSignal::new(None), RwSignal::new(None), RwSignal::new(None));
+        let engine = Engine::new(move |answer: Answer| {
+            if let Some(new) = answer.trace {
+                if !address.is_mid_gesture() {
+                    let is_comparable = |old: &Arc<Trace>| old.scenario == new.scenario;
+                    before.set(trace.get_untracked().filter(is_comparable));
+                }
+                trace.set(Some(Arc::new(new)));
+            }
+            detail.set(answer.detail.map(Arc::new));
+        });
+        let playground = Self {
+            address,
+            engine,
+            trace,
+            before,
+            detail,
+            from_here: RwSignal::new(false),
+            is_playing: RwSignal::new(false),
+            editing: RwSignal::new(None),
+            unfolded: RwSignal::default(),
+        };
+        Effect::new(move || playground.refresh());
+        playground
+    }
+
+    pub fn from_context() -> Self {
+        expect_context()
+    }
+
+    /// Asks the worker for what the state calls for.
+    pub fn refresh(self) {
+        let link = self.address.link();
+        let (step, unfolded) = self.unfolded.get();
+        self.engine.ask(Query {
+            link: link.run_only().to_string(),
+            step: link.step,
+            unfolded: if step == link.step { unfolded } else { vec![] },
+            editing: self.editing.get(),
+        });
+    }
+
+    pub fn step_count(self) -> u32 {
+        self.trace.read().as_ref().map_or(0, |trace| trace.steps.len() as u32)
+    }
+
+    /// The selected step's number. It can be ahead of the `detail`, which takes a moment to follow.
+    pub fn selected(self) -> u32 {
+        let shown = || self.detail.read().as_ref().map(|detail| detail.step);
+        self.address.link().step.or_else(shown).unwrap_or(1).min(self.step_count()).max(1)
+    }
+
+    /// The step whose detail has arrived, and that detail.
+    pub fn shown(self) -> Option<(Step, Arc<Detail>)> {
+        let detail = self.detail.get()?;
+        Some((self.trace.read().as_ref()?.step(detail.step)?.clone(), detail))
+    }
+
+    /// The settings that the controls show and change.
+    pub fn settings(self) -> Settings {
+        self.address.link().settings_at(if self.from_here.get() { self.selected() } else { 1 })
+    }
+
+    pub fn change(self, entry: Entry, change: impl FnOnce(&mut Link)) {
+        let mut link = untrack(|| self.address.link());
+        change(&mut link);
+        self.address.go(link, entry);
+    }
+
+    pub fn select(self, step: u32) {
+        let step = step.min(untrack(|| self.step_count())).max(1);
+        self.editing.set(None);
+        self.unfolded.set(Default::default());
+        self.change(Entry::Same, |link| link.step = Some(step));
+    }
+
+    pub fn set(self, field: &'static Field, value: &str, entry: Entry) -> Result<(), Problem> {
+        let mut link = self.address.link();
+        if !field.can_change_mid_run() {
+            link.clear_steps();
+            self.from_here.set(false);
+        }
+        let from = self.from_here.get().then(|| self.selected());
+        link.set_from(from.unwrap_or(1), field, value)?;
+        // With no step chosen the view opens at the worst miss, which is what most changes are
+        // about. The others are about the step on screen.
+        let stays = matches!(field.group, Group::Mock | Group::Prices) || field.key == "mask";
+        link.step = from.or(link.step.filter(|_| stays));
+        self.unfolded.set(Default::default());
+        self.is_playing.set(false);
+        self.address.go(link, entry);
+        Ok(())
+    }
+
+    pub fn unfold(self, tokens: Range<usize>) {
+        let step = Some(self.pin());
+        self.unfolded.update(|unfolded| {
+            if unfolded.0 != step {
+                *unfolded = (step, vec![]);
+            }
+            unfolded.1.push(tokens);
+        });
+    }
+
+    pub fn start_editing(self, source: Source) {
+        self.pin();
+        self.editing.set(Some(source));
+    }
+
+    pub fn edit(self, source: Source, splice: Option<Splice>) {
+        let step = self.selected();
+        self.change(Entry::Gesture(source.to_string()), |link| {
+            link.set_edit(step, source, splice);
+            link.step = Some(step);
+        });
+    }
+
+    /// Holds the view at the selected step, and returns its number.
+    fn pin(self) -> u32 {
+        let step = self.selected();
+        self.is_playing.set(false);
+        self.change(Entry::Same, |link| link.step = Some(step));
+        step
+    }
+}

@@ -1,0 +1,91 @@
+use lab_settings::{Change, Edit, Group, Link};
+use leptos::prelude::*;
+
+use super::field::{FieldControl, Segmented};
+use super::widgets::group_id;
+use crate::address::Entry;
+use crate::playground::Playground;
+
+const PRINCIPLES: [Group; 4] = [Group::Prefix, Group::Mask, Group::Plan, Group::Errors];
+const FOLDED: [Group; 4] = [Group::Cache, Group::Prices, Group::Mock, Group::Run];
+
+#[component]
+pub fn Controls() -> impl IntoView {
+    let principle =
+        |group: Group| view! { <section><h2>{group.title()}</h2>{fields(group)}</section> };
+    view! {
+        <aside class="controls" aria-label="Settings">
+            <section class="card task">{fields(Group::Task)}</section>
+            <div class="card knobs">
+                <Scope />
+                {PRINCIPLES.map(principle)}
+                {FOLDED.map(|group| view! { <FoldedGroup group /> })}
+            </div>
+        </aside>
+    }
+}
+
+fn fields(group: Group) -> impl IntoView {
+    group.fields().map(|field| view! { <FieldControl field /> }).collect_view()
+}
+
+#[component]
+fn FoldedGroup(group: Group) -> impl IntoView {
+    let playground = Playground::from_context();
+    let gist = move || {
+        let settings = playground.settings();
+        let is_changed =
+            group.fields().any(|field| (field.get)(&settings) != field.default_value());
+        match group {
+            Group::Cache => settings.cache.label(),
+            _ if is_changed => "changed",
+            _ => "",
+        }
+    };
+    view! {
+        <details id=group_id(group)>
+            <summary>{group.title()}<span>{gist}</span></summary>
+            {fields(group)}
+        </details>
+    }
+}
+
+/// Whether a change applies to the whole run or from the selected step, and the changes made so.
+#[component]
+fn Scope() -> impl IntoView {
+    let playground = Playground::from_context();
+    let from_step = Signal::derive(move || format!("from step {}", playground.selected()));
+    let undo = move |label: String, undo: Box<dyn Fn(&mut Link)>| {
+        let undo = move |_| playground.change(Entry::New, &undo);
+        let name = format!("Undo {label}");
+        view! { <li><span>{label}</span><button aria-label=name on:click=undo>"\u{d7}"</button></li> }
+    };
+    let run = Memo::new(move |_| playground.address.link().run_only());
+    let mid_run = move || {
+        let link = run.get();
+        let changes = link.changes().iter().map(|&Change { step, field, ref value }| {
+            let label = format!("step {step}: {} = {value}", field.key);
+            undo(label, Box::new(move |link| link.undo_change(step, field)))
+        });
+        let edits = link.edits().iter().map(|&Edit { step, source, .. }| {
+            let label = format!("step {step}: edited {source}");
+            undo(label, Box::new(move |link| link.set_edit(step, source, None)))
+        });
+        changes.chain(edits).collect_view()
+    };
+    view! {
+        <section class="scope">
+            <Segmented
+                name="scope"
+                legend="Apply changes to"
+                options=vec![
+                    ("whole run".into(), "A change reruns from step 1."),
+                    (from_step, "The steps before it stay, and so does the cache that they filled."),
+                ]
+                chosen=Signal::derive(move || usize::from(playground.from_here.get()))
+                on_choose=Callback::new(move |index| playground.from_here.set(index == 1))
+            />
+            <ul class="chips">{mid_run}</ul>
+        </section>
+    }
+}

@@ -1,0 +1,79 @@
+//! Inside the mock model at the selected step.
+
+use lab_trace::{Choice, Glance, Provenance};
+use leptos::prelude::*;
+
+use super::widgets::{Prose, Tag};
+use crate::playground::Playground;
+
+#[component]
+pub fn NextAction() -> impl IntoView {
+    let playground = Playground::from_context();
+    let body = move || {
+        let (step, detail) = playground.shown()?;
+        let outcome = if step.failed { ". The call failed." } else { "." };
+        Some(view! {
+            <p>{detail.decision.aim.clone()}{outcome}</p>
+            <table class="choices">
+                <thead>
+                    <tr><th>"Action"</th><th class="before">"Before mask"</th><th class="after">"After"</th></tr>
+                </thead>
+                <tbody>{detail.decision.choices.iter().map(choice).collect_view()}</tbody>
+            </table>
+            <p class="help"><Prose text=&detail.mask /></p>
+        })
+    };
+    view! { <section class="card"><h2>"Next action "<Tag provenance=Provenance::Mock /></h2>{body}</section> }
+}
+
+fn choice(choice: &Choice) -> impl IntoView + use<> {
+    let bar = |class: &'static str, probability: Option<f64>| {
+        let width = format!("--share:{:.3}", probability.unwrap_or(0.0));
+        view! { <td class=class style=width>{probability.map_or_else(|| "masked".into(), chance)}</td> }
+    };
+    view! {
+        <tr class:taken=choice.taken class:masked=choice.after_mask.is_none()>
+            <th scope="row" title=choice.preview.clone()>
+                <code>{choice.tool.clone().unwrap_or_else(|| "text reply".into())}</code>
+                <small>{choice.preview.clone()}</small>
+            </th>
+            {bar("before", Some(choice.before_mask))}
+            {bar("after", choice.after_mask)}
+        </tr>
+    }
+}
+
+/// Rounds neither to certainty nor to impossibility.
+fn chance(probability: f64) -> String {
+    match probability * 100.0 {
+        percent if percent > 0.0 && percent < 1.0 => "<1%".into(),
+        percent if percent > 99.0 && percent < 100.0 => ">99%".into(),
+        percent => format!("{percent:.0}%"),
+    }
+}
+
+#[component]
+pub fn Noticed() -> impl IntoView {
+    let playground = Playground::from_context();
+    let body = move || {
+        let decision = &playground.detail.get()?.decision;
+        let count =
+            format!("It noticed {} of {} facts and calls.", decision.noticed, decision.items);
+        Some(view! {
+            <ul class="verdicts">{decision.glances.iter().map(glance).collect_view()}</ul>
+            <p class="help">{count}</p>
+        })
+    };
+    view! { <section class="card"><h2>"What it noticed "<Tag provenance=Provenance::Mock /></h2>{body}</section> }
+}
+
+fn glance(glance: &Glance) -> impl IntoView + use<> {
+    let Glance { text, source, tokens_after, noticed, .. } = glance.clone();
+    let odds = chance(glance.chance);
+    view! {
+        <li class=if noticed { "yes" } else { "no" } title=format!("{text}\nLast seen in {source}")>
+            <span class="quote">{text.clone()}</span>
+            <small>{format!("{}{tokens_after} tokens back \u{b7} {odds} chance", if noticed { "" } else { "missed \u{b7} " })}</small>
+        </li>
+    }
+}

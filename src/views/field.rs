@@ -1,0 +1,146 @@
+//! A control for any setting, made from its definition.
+
+use lab_settings::{Alternative, Control, Field, Group};
+use leptos::prelude::*;
+
+use crate::address::Entry;
+use crate::playground::Playground;
+
+/// A setting's value as text, and the way to change it.
+#[derive(Clone, Copy)]
+struct Binding {
+    playground: Playground,
+    field: &'static Field,
+    value: Memo<String>,
+}
+
+impl Binding {
+    fn set(self, value: &str, entry: Entry) -> bool {
+        self.playground.set(self.field, value, entry).is_ok()
+    }
+}
+
+#[component]
+pub fn FieldControl(field: &'static Field) -> impl IntoView {
+    let playground = Playground::from_context();
+    let value = Memo::new(move |_| (field.get)(&playground.settings()));
+    let matters = Memo::new(move |_| (field.matters)(&playground.settings()));
+    let binding = Binding { playground, field, value };
+    let control = move || match field.control {
+        Control::Choice(all) if matches!(field.group, Group::Task | Group::Cache) => {
+            menu(binding, all).into_any()
+        }
+        Control::Choice(all) => switch(binding, all).into_any(),
+        Control::Number { slider_end: Some(end) } => slider(binding, end).into_any(),
+        _ => text_box(binding).into_any(),
+    };
+    move || matters.get().then(control)
+}
+
+fn chosen(binding: Binding, all: &'static [Alternative]) -> usize {
+    all.iter().position(|it| *binding.value.read() == it.value).unwrap_or_default()
+}
+
+fn menu(binding: Binding, all: &'static [Alternative]) -> impl IntoView {
+    let option = |(index, it): (usize, &'static Alternative)| {
+        let is_chosen = move || chosen(binding, all) == index;
+        view! { <option value=it.value prop:selected=is_chosen>{it.label}</option> }
+    };
+    let choose = move |event| _ = binding.set(&event_target_value(&event), Entry::New);
+    view! {
+        <div class="field">
+            <label for=binding.field.key>{binding.field.label}</label>
+            <select id=binding.field.key on:change=choose>
+                {all.iter().enumerate().map(option).collect_view()}
+            </select>
+            <p class="help">{move || all[chosen(binding, all)].help}</p>
+        </div>
+    }
+}
+
+fn switch(binding: Binding, all: &'static [Alternative]) -> impl IntoView {
+    // The default needs no explanation; any other choice says what it did.
+    let help = move || {
+        let index = chosen(binding, all);
+        (all[index].value != binding.field.default_value())
+            .then(|| view! { <p class="help">{all[index].help}</p> })
+    };
+    view! {
+        <Segmented
+            name=binding.field.key
+            legend=binding.field.label
+            options=all.iter().map(|it| (it.label.into(), it.help)).collect()
+            chosen=Signal::derive(move || chosen(binding, all))
+            on_choose=Callback::new(move |index: usize| _ = binding.set(all[index].value, Entry::New))
+        />
+        {help}
+    }
+}
+
+fn slider(binding: Binding, end: f64) -> impl IntoView {
+    let Field { key, label, help, .. } = *binding.field;
+    let slide =
+        move |event| _ = binding.set(&event_target_value(&event), Entry::Gesture(key.into()));
+    view! {
+        <div class="field slider">
+            <label for=key>{label}</label>
+            <output for=key aria-hidden="true">{binding.value}</output>
+            <input id=key type="range" min=0 max=end step=0.1 prop:value=binding.value on:input=slide />
+            <p class="help">{help}</p>
+        </div>
+    }
+}
+
+fn text_box(binding: Binding) -> impl IntoView {
+    let Field { key, label, help, ref control, .. } = *binding.field;
+    let is_invalid = RwSignal::new(false);
+    Effect::watch(move || binding.value.track(), move |_, _, _| is_invalid.set(false), false);
+    let commit = move |event| is_invalid.set(!binding.set(&event_target_value(&event), Entry::New));
+    let keyboard = if matches!(control, Control::Name) { "text" } else { "decimal" };
+    let note = move || match is_invalid.get() {
+        true => format!("Expected {}.", control.expected()),
+        false => help.into(),
+    };
+    view! {
+        <div class="field box">
+            <label for=key>{label}</label>
+            <input
+                id=key
+                inputmode=keyboard
+                autocomplete="off"
+                spellcheck="false"
+                aria-invalid=move || is_invalid.get().to_string()
+                prop:value=binding.value
+                on:change=commit
+            />
+            <p class="help" class:bad=is_invalid aria-live="polite">{note}</p>
+        </div>
+    }
+}
+
+/// Radio buttons in a row.
+#[component]
+pub fn Segmented(
+    name: &'static str,
+    legend: &'static str,
+    /// Each with its label and its help.
+    options: Vec<(Signal<String>, &'static str)>,
+    chosen: Signal<usize>,
+    on_choose: Callback<usize>,
+) -> impl IntoView {
+    let option = |(index, (label, help)): (usize, (Signal<String>, &'static str))| {
+        let (is_chosen, choose) = (move || chosen.get() == index, move |_| on_choose.run(index));
+        view! {
+            <label title=help>
+                <input type="radio" name=name prop:checked=is_chosen on:change=choose />
+                {label}
+            </label>
+        }
+    };
+    view! {
+        <fieldset class="field">
+            <legend>{legend}</legend>
+            <div class="segmented">{options.into_iter().enumerate().map(option).collect_view()}</div>
+        </fieldset>
+    }
+}

@@ -1,0 +1,96 @@
+//! The run's totals, each beside what it was before the last change.
+
+use lab_trace::{Provenance, Seconds, Trace, Usd, counted, percent};
+use leptos::prelude::*;
+
+use super::widgets::Tag;
+use crate::playground::Playground;
+
+struct Figure {
+    name: &'static str,
+    /// `None` if it is as exact as the token counts.
+    provenance: Option<Provenance>,
+    value: fn(&Trace) -> Option<f64>,
+    format: fn(f64, &Trace) -> String,
+    note: fn(&Trace) -> String,
+    /// `None` if neither direction is better.
+    more_is_better: Option<bool>,
+}
+
+static FIGURES: [Figure; 5] = [
+    Figure {
+        name: "Cache hits",
+        provenance: None,
+        value: |trace| trace.total().hit_rate(),
+        format: |rate, _| percent(rate),
+        note: |trace| format!("of {} tokens", trace.total().prompt),
+        more_is_better: Some(true),
+    },
+    Figure {
+        name: "Cost",
+        provenance: None,
+        value: |trace| Some(trace.total().cost.0),
+        format: |cost, _| Usd(cost).to_string(),
+        note: |trace| format!("{} with no cache", trace.total().cost_without_cache),
+        more_is_better: Some(false),
+    },
+    Figure {
+        name: "Wait",
+        provenance: Some(Provenance::Estimated),
+        value: |trace| Some(trace.total().wait.0),
+        format: |wait, _| Seconds(wait).to_string(),
+        note: |_| "for all first tokens".into(),
+        more_is_better: Some(false),
+    },
+    Figure {
+        name: "In : out",
+        provenance: None,
+        value: |trace| trace.total().input_per_output(),
+        format: |ratio, _| format!("{ratio:.0} : 1"),
+        note: |trace| format!("over {}", counted(trace.steps.len() as u64, "step")),
+        more_is_better: None,
+    },
+    Figure {
+        name: "Checks",
+        provenance: Some(Provenance::Mock),
+        value: |trace| Some(trace.checks_passed() as f64),
+        format: |passed, trace| format!("{passed} of {}", trace.checks.len()),
+        note: |trace| counted(trace.failed_calls() as u64, "failed call"),
+        more_is_better: Some(true),
+    },
+];
+
+#[component]
+pub fn Figures() -> impl IntoView {
+    let playground = Playground::from_context();
+    let cards = move || {
+        let (trace, before) = (playground.trace.get()?, playground.before.get());
+        Some(FIGURES.iter().map(|figure| figure.card(&trace, before.as_deref())).collect_view())
+    };
+    view! { <section class="figures" aria-label="Totals">{cards}</section> }
+}
+
+impl Figure {
+    fn text(&self, trace: &Trace) -> String {
+        (self.value)(trace).map_or_else(|| "unknown".into(), |value| (self.format)(value, trace))
+    }
+
+    fn card(&self, trace: &Trace, before: Option<&Trace>) -> impl IntoView + use<> {
+        let changed = before.filter(|it| !it.steps.is_empty() && self.text(it) != self.text(trace));
+        let change = changed.map(|before| {
+            let has_risen = (self.value)(trace) > (self.value)(before);
+            let verdict =
+                self.more_is_better.map(|more| if more == has_risen { "good" } else { "bad" });
+            let arrow = if has_risen { "\u{25b2}" } else { "\u{25bc}" };
+            view! { <span class=verdict>{format!("{arrow} was {}", self.text(before))}</span> }
+        });
+        view! {
+            <div class="card figure">
+                <h2>{self.name}" "<Tag provenance=self.provenance.unwrap_or(trace.counts()) /></h2>
+                <strong>{self.text(trace)}</strong>
+                <p class="note">{(self.note)(trace)}</p>
+                <p class="change">{change}</p>
+            </div>
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Small pieces that several views use.
+
+use lab_settings::Group;
+use lab_trace::{Provenance, TokenState};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
+
+/// Says how far a figure can be trusted. The mock's tag leads to its assumptions.
+#[component]
+pub fn Tag(provenance: Provenance) -> impl IntoView {
+    let name = provenance.name();
+    match provenance {
+        Provenance::Mock => {
+            let meaning = "Follows from the mock model's assumptions. Click to see them.";
+            let reveal = |_| _ = reveal_group(Group::Mock);
+            view! { <button class="tag mock" title=meaning on:click=reveal>{name}</button> }
+                .into_any()
+        }
+        Provenance::Exact => {
+            view! { <span class="tag" title="Arithmetic on real tokens.">{name}</span> }.into_any()
+        }
+        Provenance::Estimated => {
+            let meaning =
+                "Rests on an assumed speed, or on our vocabulary in place of a provider's.";
+            view! { <span class="tag" title=meaning>{name}</span> }.into_any()
+        }
+    }
+}
+
+pub fn group_id(group: Group) -> String {
+    format!("group-{}", group as u8)
+}
+
+fn reveal_group(group: Group) -> Option<()> {
+    let details = document().get_element_by_id(&group_id(group))?;
+    details.set_attribute("open", "").ok()?;
+    details.scroll_into_view_with_bool(false);
+    details.first_element_child()?.dyn_into::<HtmlElement>().ok()?.focus().ok()
+}
+
+/// Plain text in which what stands between backticks is set as code.
+#[component]
+pub fn Prose(#[prop(into)] text: String) -> impl IntoView {
+    let piece = |(index, piece): (usize, &str)| match index % 2 {
+        0 => piece.to_owned().into_any(),
+        _ => view! { <code>{piece.to_owned()}</code> }.into_any(),
+    };
+    text.split('`').enumerate().map(piece).collect_view()
+}
+
+pub fn state_class(state: TokenState) -> &'static str {
+    match state {
+        TokenState::Cached => "cached",
+        TokenState::Rounded => "rounded",
+        TokenState::New => "new",
+        TokenState::Again => "again",
+        TokenState::Output => "output",
+    }
+}
+
+/// For a CSS length: `part` as a share of `whole`.
+pub fn share(part: usize, whole: usize) -> String {
+    format!("{:.3}%", part as f64 * 100.0 / whole as f64)
+}

@@ -1,0 +1,65 @@
+//! The world after the selected step.
+
+use lab_trace::{Check, Provenance, counted};
+use leptos::prelude::*;
+
+use super::widgets::Tag;
+use crate::playground::Playground;
+
+#[component]
+pub fn Checks() -> impl IntoView {
+    let playground = Playground::from_context();
+    let checks = move || {
+        let detail = playground.detail.get()?;
+        let is_last = detail.step == playground.step_count();
+        let item = |check: &Check| {
+            let (class, verdict) = match check.passed {
+                true => ("yes", "Passed: "),
+                false if is_last => ("no", "Failed: "),
+                false => ("open", "Not yet: "),
+            };
+            view! { <li class=class><span class="unseen">{verdict}</span>{check.label.clone()}</li> }
+        };
+        Some(detail.checks.iter().map(item).collect_view())
+    };
+    view! {
+        <section class="card">
+            <h2>"The task\u{2019}s checks "<Tag provenance=Provenance::Mock /></h2>
+            <ul class="verdicts">{checks}</ul>
+        </section>
+    }
+}
+
+#[component]
+pub fn Files() -> impl IntoView {
+    let playground = Playground::from_context();
+    let files =
+        Memo::new(move |_| playground.detail.get().map(|it| it.files.clone()).unwrap_or_default());
+    let paths = move || files.read().iter().map(|file| file.path.clone()).collect::<Vec<_>>();
+    // Keyed by path, so that a file stays open while the steps go by.
+    let file = move |path: String| {
+        let key = path.clone();
+        let text = Memo::new(move |_| {
+            let files = files.read();
+            files
+                .iter()
+                .find(|file| file.path == key)
+                .map(|file| file.text.clone())
+                .unwrap_or_default()
+        });
+        let lines = move || counted(text.read().lines().count() as u64, "line");
+        view! {
+            <details>
+                <summary><code>{path}</code><span>{lines}</span></summary>
+                <pre>{text}</pre>
+            </details>
+        }
+    };
+    view! {
+        <section class="card files">
+            <h2>"Workspace"</h2>
+            <For each=paths key=String::clone children=file />
+            <Show when=move || files.read().is_empty()><p class="help">"No files yet."</p></Show>
+        </section>
+    }
+}

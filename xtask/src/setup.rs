@@ -1,0 +1,103 @@
+//! Uses what is already installed; else conda-forge, where micromamba is; else rustup and cargo.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+
+use crate::shell::{Shell, TOOLS};
+
+pub const WASM: &str = "wasm32-unknown-unknown";
+const RUST: &str = "1.96";
+const TRUNK: &str = "0.21.14";
+/// As in Trunk.toml. Without micromamba, Trunk downloads it.
+const BINARYEN: &str = "121";
+const NODE: &str = "22";
+const BROWSERS: [&str; 4] =
+    ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+
+pub fn for_building(shell: &Shell) -> Result<()> {
+    let libraries = shell.read("rustc", &["--print", "target-libdir", "--target", WASM]);
+    if !libraries.is_some_and(|folder| Path::new(&folder).exists())
+        && !from_conda(shell, "rust", &[("rust", RUST), (&format!("rust-std-{WASM}"), RUST)])?
+    {
+        shell.run("rustup", &["target", "add", WASM])?;
+    }
+
+    let has = |program, version| {
+        shell.read(program, &["--version"]).is_some_and(|it| it.contains(version))
+    };
+    let has_trunk = has("trunk", "0.21.");
+    if !(has_trunk && has("wasm-opt", BINARYEN))
+        && !from_conda(shell, "trunk", &[("trunk", TRUNK), ("binaryen", BINARYEN)])?
+        && !has_trunk
+    {
+        cargo_install(shell, "trunk", TRUNK, "trunk")?;
+    }
+
+    let bindgen = locked_version(shell, "wasm-bindgen")?;
+    if !has("wasm-bindgen", &bindgen) {
+        cargo_install(shell, "wasm-bindgen-cli", &bindgen, "wasm-bindgen")?;
+    }
+    Ok(())
+}
+
+pub fn for_testing(shell: &mut Shell) -> Result<()> {
+    if ["clippy", "fmt"].iter().any(|tool| shell.read("cargo", &[tool, "--version"]).is_none()) {
+        shell.run("rustup", &["component", "add", "clippy", "rustfmt"])?;
+    }
+    if shell.find("npm").is_none() && !from_conda(shell, "node", &[("nodejs", NODE)])? {
+        bail!("the browser tests need Node.js 20 or later, with npm");
+    }
+    shell.run("npm", &["ci", "--no-audit", "--no-fund"])?;
+    if let Some(browser) = browser(shell)? {
+        shell.export("CHROMIUM", browser);
+    }
+    Ok(())
+}
+
+/// `None` stands for Playwright's own download.
+fn browser(shell: &Shell) -> Result<Option<PathBuf>> {
+    let installed = || BROWSERS.into_iter().find_map(|name| shell.find(name));
+    if let Some(browser) = env::var_os("CHROMIUM").map(PathBuf::from).or_else(installed) {
+        return Ok(Some(browser));
+    }
+    let is_root = shell.read("id", &["-u"]).is_some_and(|id| id == "0");
+    // Ubuntu's package of this name is only a pointer to a snap.
+    if is_root && shell.read("grep", &["-x", "ID=debian", "/etc/os-release"]).is_some() {
+        shell.run("apt-get", &["update", "-qq"])?;
+        shell.run("apt-get", &["install", "-y", "-qq", "chromium"])?;
+        return Ok(installed());
+    }
+    shell.run("npx", &["playwright", "install", "chromium"])?;
+    Ok(None)
+}
+
+/// Returns whether micromamba was there to do it.
+fn from_conda(shell: &Shell, folder: &str, packages: &[(&str, &str)]) -> Result<bool> {
+    if shell.find("micromamba").is_none() {
+        return Ok(false);
+    }
+    let prefix = shell.root.join(TOOLS).join(folder).display().to_string();
+    let packages: Vec<_> =
+        packages.iter().map(|(name, version)| format!("{name}={version}")).collect();
+    let mut arguments = vec!["create", "--yes", "--quiet", "--prefix", &prefix];
+    arguments.extend(["--override-channels", "--channel", "conda-forge"]);
+    arguments.extend(packages.iter().map(String::as_str));
+    shell.run("micromamba", &arguments)?;
+    Ok(true)
+}
+
+/// Unoptimised, which saves minutes here and costs seconds in a build.
+fn cargo_install(shell: &Shell, package: &str, version: &str, program: &str) -> Result<()> {
+    let what = ["install", package, "--version", version, "--bin", program];
+    shell.run("cargo", &[&what[..], &["--locked", "--debug", "--root", TOOLS]].concat())
+}
+
+fn locked_version(shell: &Shell, name: &str) -> Result<String> {
+    let lock: toml::Table = toml::from_str(&fs::read_to_string(shell.root.join("Cargo.lock"))?)?;
+    let packages = lock.get("package").and_then(|it| it.as_array()).into_iter().flatten();
+    let mut named = packages.filter(|package| package["name"].as_str() == Some(name));
+    let version = named.find_map(|package| package["version"].as_str());
+    version.map(String::from).with_context(|| format!("{name} is not in Cargo.lock"))
+}

@@ -25,8 +25,8 @@ fn main() -> Result<()> {
     ensure!(digest == SHA_256, "the vocabulary has SHA-256 {digest}, expected {SHA_256}");
 
     // Converting here spares every visitor the converter's size and time.
-    let converted = tokenizers::canonicalize_str(&json)?;
-    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("tokenizer.json"), converted)?;
+    let converted: serde_json::Value = tokenizers::canonicalize_str(&json)?.parse()?;
+    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("tokenizer.json"), converted.to_string())?;
     Ok(())
 }
 

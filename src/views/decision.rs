@@ -31,11 +31,13 @@ fn choice(choice: &Choice) -> impl IntoView + use<> {
         let width = format!("--share:{:.3}", probability.unwrap_or(0.0));
         view! { <td class=class style=width>{probability.map_or_else(|| "masked".into(), chance)}</td> }
     };
+    let is_in_play =
+        choice.taken || choice.before_mask.max(choice.after_mask.unwrap_or(0.0)) > 0.005;
     view! {
         <tr class:taken=choice.taken class:masked=choice.after_mask.is_none()>
             <th scope="row" title=choice.preview.clone()>
                 <code>{choice.tool.clone().unwrap_or_else(|| "text reply".into())}</code>
-                <small>{choice.preview.clone()}</small>
+                {is_in_play.then(|| view! { <small>{choice.preview.clone()}</small> })}
             </th>
             {bar("before", Some(choice.before_mask))}
             {bar("after", choice.after_mask)}
@@ -60,20 +62,32 @@ pub fn Noticed() -> impl IntoView {
         let count =
             format!("It noticed {} of {} facts and calls.", decision.noticed, decision.items);
         Some(view! {
-            <ul class="verdicts">{decision.glances.iter().map(glance).collect_view()}</ul>
+            {decision.glances.chunk_by(|a, b| a.source == b.source).map(block_of_glances).collect_view()}
             <p class="help">{count}</p>
         })
     };
     view! { <section class="card"><h2>"What it noticed "<Tag provenance=Provenance::Mock /></h2>{body}</section> }
 }
 
-fn glance(glance: &Glance) -> impl IntoView + use<> {
-    let Glance { text, source, tokens_after, noticed, .. } = glance.clone();
-    let odds = chance(glance.chance);
+/// Items that stand in one block, and so share their distance and their chance.
+fn block_of_glances(glances: &[Glance]) -> impl IntoView + use<> {
+    let Glance { source, tokens_after, chance: odds, .. } = glances[0];
+    let item = |glance: &Glance| {
+        let (class, verdict) =
+            if glance.noticed { ("yes", "Noticed: ") } else { ("no", "Missed: ") };
+        view! {
+            <li class=class title=glance.text.clone()>
+                <span class="unseen">{verdict}</span>
+                {glance.text.clone()}
+            </li>
+        }
+    };
     view! {
-        <li class=if noticed { "yes" } else { "no" } title=format!("{text}\nLast seen in {source}")>
-            <span class="quote">{text.clone()}</span>
-            <small>{format!("{}{tokens_after} tokens back \u{b7} {odds} chance", if noticed { "" } else { "missed \u{b7} " })}</small>
-        </li>
+        <div>
+            <small title=format!("Last seen in {source}")>
+                {format!("{tokens_after} tokens back \u{b7} {} chance", chance(odds))}
+            </small>
+            <ul class="verdicts quotes">{glances.iter().map(item).collect_view()}</ul>
+        </div>
     }
 }

@@ -1,6 +1,6 @@
 //! The run's totals, each beside what it was before the last change.
 
-use lab_trace::{Provenance, Seconds, Trace, Usd, counted, percent};
+use lab_trace::{Provenance, Seconds, Trace, Usd, counted, percent, ratio};
 use leptos::prelude::*;
 
 use super::widgets::Tag;
@@ -39,14 +39,14 @@ static FIGURES: [Figure; 5] = [
         provenance: Some(Provenance::Estimated),
         value: |trace| Some(trace.total().wait.0),
         format: |wait, _| Seconds(wait).to_string(),
-        note: |_| "for all first tokens".into(),
+        note: |_| "to first token, in all".into(),
         more_is_better: Some(false),
     },
     Figure {
         name: "In : out",
         provenance: None,
         value: |trace| trace.total().input_per_output(),
-        format: |ratio, _| format!("{ratio:.0} : 1"),
+        format: |value, _| ratio(value),
         note: |trace| format!("over {}", counted(trace.steps.len() as u64, "step")),
         more_is_better: None,
     },

@@ -1,6 +1,6 @@
 //! The selected step: its figures, what changed, and its tokens.
 
-use lab_trace::{Excerpt, Provenance, Step, percent};
+use lab_trace::{Excerpt, Provenance, Step, percent, ratio};
 use leptos::prelude::*;
 
 use super::editor::{Editor, MessageMenu};
@@ -34,7 +34,7 @@ pub fn TokenCard() -> impl IntoView {
 
 fn step_figures(step: &Step) -> impl IntoView + use<> {
     let usage = step.usage;
-    let ratio = usage.input_per_output().map(|ratio| format!(" ({ratio:.0} : 1)"));
+    let ratio = usage.input_per_output().map(|value| format!(" ({})", ratio(value)));
     let figure = |value: String, rest: String, provenance: Option<Provenance>| {
         let tag = provenance.map(|provenance| view! { " "<Tag provenance /> });
         view! { <li><strong>{value}</strong>" "{rest}{tag}</li> }

@@ -28,19 +28,24 @@ pub fn change_at(old: &Transcript, new: &Transcript, position: usize) -> Change 
 }
 
 fn excerpt(lead: &[char], old: &[char], new: &[char]) -> Excerpt {
-    let lead = &lead[lead.len().saturating_sub(CONTEXT)..];
     let rejoin = rejoining_point(old, new);
     let (old_end, new_end) = rejoin.unwrap_or((usize::MAX, usize::MAX));
     let difference = |text: &[char], end: usize| {
         let shown = text.iter().take(end.min(LONGEST_DIFFERENCE));
         shown.copied().chain(rejoin.is_none().then_some('…')).collect()
     };
+    let lead = rest_of_line(lead.iter().rev());
     Excerpt {
-        lead: lead.iter().collect(),
+        lead: lead.chars().rev().collect(),
         old: difference(old, old_end),
         new: difference(new, new_end),
-        trail: new.iter().skip(new_end).take(CONTEXT).collect(),
+        trail: rest_of_line(new.iter().skip(new_end)),
     }
+}
+
+fn rest_of_line<'a>(text: impl Iterator<Item = &'a char>) -> String {
+    let line = text.take_while(|&&c| c != '\n').take(CONTEXT + 1).enumerate();
+    line.map(|(index, &c)| if index == CONTEXT { '…' } else { c }).collect()
 }
 
 /// The nearest offsets from which both texts run on alike for a whole context.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
-use lab_trace::{Ending, Tokens, Trace, Usage, counted, percent};
+use lab_trace::{Ending, Tokens, Trace, Usage, counted, percent, ratio};
 
 const FIGURES: [&str; 9] =
     ["Prompt", "Cached", "Hit", "Again", "Output", "In:out", "Cost", "No cache", "Wait"];
@@ -71,7 +71,7 @@ fn figures(usage: Usage) -> [String; FIGURES.len()] {
         usage.hit_rate().map(percent).unwrap_or_default(),
         usage.again.to_string(),
         usage.output.to_string(),
-        usage.input_per_output().map(|ratio| format!("{ratio:.0}:1")).unwrap_or_default(),
+        usage.input_per_output().map(ratio).unwrap_or_default(),
         usage.cost.to_string(),
         usage.cost_without_cache.to_string(),
         usage.wait.to_string(),

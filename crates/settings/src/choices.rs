@@ -43,7 +43,7 @@ macro_rules! choice {
 
 choice!(ScenarioName {
     Research = "research", "Compare 16 suppliers",
-        "About 50 calls. The rules are stated once, at the start, and the user adds one midway.";
+        "Rank them in about 50 calls. Three rules are stated once; the user adds a fourth midway.";
     Intro = "intro", "Find the last ferry", "About 6 steps, short enough to read whole.";
     Build = "build", "Repair a failing build", "The obvious commands do not work on this machine.";
 });

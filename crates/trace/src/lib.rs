@@ -16,4 +16,4 @@ pub use protocol::{Answer, Query};
 pub use run::{Check, Ending, Trace};
 pub use source::Source;
 pub use step::{Step, Stretch, TokenState, Usage};
-pub use units::{Provenance, Seconds, Tokens, Usd, counted, percent};
+pub use units::{Provenance, Seconds, Tokens, Usd, counted, percent, ratio};

@@ -87,6 +87,11 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
 }
 
+/// "1,200 : 1".
+pub fn ratio(value: f64) -> String {
+    format!("{value:.0} : 1").separate_with_commas()
+}
+
 /// "1 step", "1,200 tokens".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", count.separate_with_commas(), if count == 1 { "" } else { "s" })

@@ -1,0 +1,115 @@
+import { expect, test } from "@playwright/test";
+
+import { changeFragment, figure, fragment, open, option } from "./lab.js";
+
+test("a newcomer breaks the cache, sees where and why, fixes it, and goes back", async ({ page }) => {
+  await open(page);
+  const hits = figure(page, "Cache hits");
+  await expect(hits).toContainText(/9\d\.\d%/);
+  await expect(page.locator(".row .again")).toHaveCount(0);
+
+  await page.getByRole("button", { name: "Put a clock in the system prompt" }).click();
+  await expect(hits).toContainText(/0\.\d%.*was 9\d\.\d%/);
+  await expect(page.locator(".why")).toContainText("A short value changed in the system prompt");
+  await expect(page.locator(".why")).toContainText(/tokens paid for again, \$0\.0\d+ more/);
+  await expect(page.locator(".versions del")).toHaveText(/^[\d:]+$/);
+  await expect(page.locator(".flag + span")).toHaveText(/^\d$/);
+  expect(fragment(page)).toBe("clock=second");
+
+  await page.getByRole("button", { name: "Move the clock to the end" }).click();
+  await expect(hits).toContainText(/9\d\.\d%.*was 0\.\d%/);
+  await page.goBack();
+  await expect(option(page, "Clock in the prompt", "second")).toBeChecked();
+  await page.goBack();
+  await expect(option(page, "Clock in the prompt", "off")).toBeChecked();
+  await expect(page.locator(".row .again")).toHaveCount(0);
+});
+
+test("a change from the selected step keeps the steps before it, and survives a reload", async ({ page }) => {
+  await open(page, "step=20");
+  const rows = (): Promise<string[]> => page.locator(".row").evaluateAll((all) => all.map((row) => row.getAttribute("title") ?? ""));
+  const before = await rows();
+  await option(page, "Apply changes to", "from step 20").check();
+  await option(page, "JSON key order", "shuffled").check();
+  await expect(page.locator(".why")).toContainText("keys are in another order");
+  expect(fragment(page)).toBe("at.20.keys=shuffled&step=20");
+  const after = await rows();
+  expect(after.slice(0, 19)).toEqual(before.slice(0, 19));
+  expect(after[19]).not.toEqual(before[19]);
+
+  await page.reload();
+  await expect.poll(rows).toEqual(after);
+  await page.getByRole("button", { name: "Undo step 20: keys = shuffled" }).click();
+  await expect.poll(rows).toEqual(before);
+});
+
+test("a mask shows in the prefill and in the probabilities", async ({ page }) => {
+  await open(page, "scenario=intro&step=1");
+  const plan = page.locator(".choices tr", { hasText: "file_write" }).first();
+  await expect(plan).toHaveClass(/taken/);
+  await option(page, "Masking", "specified").check();
+  await expect(plan.locator("td")).toHaveText([/9\d%/, "masked"]);
+  const prefill = await page.locator(".block").last().locator(".new").allTextContents();
+  expect(prefill.join("")).toBe('<|im_start|>assistant\n<tool_call>\n{"name": "browser_');
+});
+
+test("an impossible mask is explained, and the controls lead back", async ({ page }) => {
+  await open(page, "mask=specified&prefix=mail_");
+  await expect(page.getByRole("alert")).toContainText("no tool's name starts with mail_");
+  await page.getByLabel("Name prefix").fill("");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await expect(figure(page, "Checks")).toContainText("of 5");
+});
+
+test("a bad link names its bad keys, as text, and opens with the rest", async ({ page }) => {
+  await open(page, "scenario=intro&mask=sometimes&%3Cimg+src%3Dx%3E=1");
+  await expect(page.getByRole("alert").getByRole("listitem")).toHaveText([
+    'mask cannot be "sometimes": expected one of auto, required, specified.',
+    "<img src=x> is not a setting.",
+  ]);
+  await expect(figure(page, "Checks")).toContainText("of 2");
+  await changeFragment(page, "scenario=build");
+  await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
+test("prices are editable, and a bad one changes nothing", async ({ page }) => {
+  await open(page, "price.cached=0&price.output=0");
+  await page.getByText("Prices and speed").click();
+  const price = page.getByLabel("Input, $/M");
+  await price.fill("cheap");
+  await price.press("Enter");
+  await expect(page.getByText("Expected a number")).toBeVisible();
+  expect(fragment(page)).toBe("price.cached=0&price.output=0");
+  await price.fill("0");
+  await price.press("Enter");
+  await expect(figure(page, "Cost").locator("strong")).toHaveText("$0.00");
+});
+
+test("a slider's whole drag is one step back", async ({ page }) => {
+  await open(page);
+  await page.getByText("Mock’s assumptions").click();
+  for (const value of ["1.5", "2", "2.5"]) await page.getByLabel("Fade").fill(value);
+  await expect.poll(() => fragment(page)).toBe("assume.fade=2.5");
+  await page.goBack();
+  await expect(page.getByLabel("Fade")).toHaveValue("1");
+});
+
+test("Anthropic's breakpoints are drawn, and its counts are called estimates", async ({ page }) => {
+  await open(page);
+  await page.getByText("CacheSGLang").click();
+  await page.getByLabel("Rules").selectOption("anthropic");
+  const marks = page.locator(".row").last().locator(".breakpoint");
+  await expect(marks).toHaveCount(2);
+  await expect(figure(page, "Cache hits")).toContainText("estimated");
+  await page.getByLabel("Breakpoints").selectOption("automatic");
+  await expect(marks).toHaveCount(1);
+});
+
+test("the theme is in the link", async ({ page }) => {
+  await open(page);
+  await page.getByRole("button", { name: "Theme: auto" }).click();
+  await expect.poll(() => fragment(page)).toBe("theme=dark");
+  await page.reload();
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+});

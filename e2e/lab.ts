@@ -1,0 +1,79 @@
+// What the tests and the benchmark share: the page, the CLI, and what the page downloads.
+
+import { execFileSync } from "node:child_process";
+import { gzipSync } from "node:zlib";
+
+import type { Locator, Page } from "@playwright/test";
+
+export interface Step {
+  prompt_tokens: number;
+  cached_tokens: number;
+  output_tokens: number;
+  cost_usd: number;
+  tool: string | null;
+  failed: boolean;
+  cause: string | null;
+  prompt: string;
+  prompt_ids: number[];
+  output_ids: number[];
+}
+
+export function cliSteps(link: string): Step[] {
+  const options = { encoding: "utf8", maxBuffer: 1 << 29 } as const;
+  const json = execFileSync("target/release/contextlab", ["run", link, "--json", "--tokens"], options);
+  return (JSON.parse(json) as { steps: Step[] }).steps;
+}
+
+export async function open(page: Page, link = ""): Promise<void> {
+  await page.goto(`index.html#${link}`);
+  await page.waitForFunction(() => performance.getEntriesByName("run-painted").length > 0);
+}
+
+/** Milliseconds from the change to the worker's answer, and from there to the painted frame. */
+export interface Timing {
+  engine: number;
+  paint: number;
+}
+
+export function changeFragment(page: Page, link: string): Promise<Timing> {
+  return page.evaluate(async (link) => {
+    const painted = new Promise<number>((resolve) => {
+      new PerformanceObserver((entries, observer) => {
+        const [mark] = entries.getEntriesByName("run-painted");
+        if (mark) {
+          observer.disconnect();
+          resolve(mark.startTime);
+        }
+      }).observe({ type: "mark" });
+    });
+    const start = performance.now();
+    location.hash = link;
+    const end = await painted;
+    const answered = performance.getEntriesByName("run-answered").at(-1)?.startTime ?? NaN;
+    return { engine: answered - start, paint: end - answered };
+  }, link);
+}
+
+/** Opens the page, and lists all that it loaded until the first run showed. */
+export async function firstVisit(page: Page): Promise<{ urls: string[]; gzippedBytes: number }> {
+  const urls: string[] = [];
+  page.context().on("request", (request) => urls.push(request.url()));
+  await open(page);
+  let gzippedBytes = 0;
+  for (const url of [...urls]) {
+    gzippedBytes += gzipSync(await (await page.request.get(url)).body()).length;
+  }
+  return { urls, gzippedBytes };
+}
+
+export function figure(page: Page, name: string): Locator {
+  return page.locator(".figure", { hasText: name });
+}
+
+export function option(page: Page, group: string, name: string | RegExp): Locator {
+  return page.getByRole("group", { name: group }).getByRole("radio", { name, exact: true });
+}
+
+export function fragment(page: Page): string {
+  return new URL(page.url()).hash.slice(1);
+}

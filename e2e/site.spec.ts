@@ -1,0 +1,78 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect, test } from "@playwright/test";
+
+import { changeFragment, cliSteps, figure, firstVisit, open } from "./lab.js";
+
+test("the site loads at most 1.5 MB, all from its own folder", async ({ page, baseURL }) => {
+  const { urls, gzippedBytes } = await firstVisit(page);
+  expect(urls.filter((url) => url.endsWith(".wasm"))).toHaveLength(2);
+  expect(urls.filter((url) => !url.startsWith(baseURL ?? "?"))).toEqual([]);
+  expect(gzippedBytes).toBeLessThanOrEqual(1_500_000);
+});
+
+test("the browser and the CLI give the same run", async ({ page }) => {
+  await open(page);
+  for (const link of [
+    "seed=18446744073709551615&temperature=1.7&assume.fade=2.5",
+    "seed=7&keys=shuffled&tools=dynamic&cache=vllm&block=16&capacity=9000",
+    "seed=8&cache=anthropic&mask=specified&recitation=in-place&at.20.pause=400",
+    "seed=9&scenario=build&errors=erase-later&clock=tail&bulk=3&assume.confuse=3",
+    "seed=10&scenario=intro&cache=llama-cpp&clock=day&at.3.edit.user.1=0,0,渡轮🙂",
+  ]) {
+    await changeFragment(page, `${link}&step=999`);
+    const steps = cliSteps(link);
+    const count = (tokens: number): string => tokens.toLocaleString("en-US");
+    const rows = await page.locator(".row").evaluateAll((all) => all.map((row) => row.getAttribute("title") ?? ""));
+    expect(rows).toEqual(
+      steps.map(
+        (step, index) =>
+          `Step ${index + 1}, ${step.tool ?? "text reply"}: ${count(step.prompt_tokens)} tokens in, ` +
+          `${count(step.cached_tokens)} from cache, ${count(step.output_tokens)} out`,
+      ),
+    );
+    await page.locator(".tokens .output").first().hover();
+    await expect(page.locator("[role=tooltip] dd").first()).toHaveText(`${steps.at(-1)?.output_ids[0]}`);
+  }
+});
+
+test("run-painted comes when the new run is on the page, and the last of many changes wins", async ({ page }) => {
+  await open(page);
+  await page.evaluate(async () => {
+    for (let seed = 2; seed < 40; seed++) {
+      location.hash = `seed=${seed}`;
+      await new Promise((resolve) => setTimeout(resolve));
+    }
+  });
+  await expect(page.getByLabel("Seed", { exact: true })).toHaveValue("39");
+  await expect(page.locator(".row")).toHaveCount(cliSteps("seed=39").length);
+
+  await changeFragment(page, "scenario=intro&clock=second");
+  expect(await page.locator(".row").count()).toBe(cliSteps("scenario=intro&clock=second").length);
+  expect(await page.locator(".flag").allTextContents()).toEqual(["first miss"]);
+});
+
+test("a failed download of the engine is reported, and can be tried again", async ({ page, context }) => {
+  await context.route("**/lab-worker_bg.wasm", (route) => route.abort(), { times: 1 });
+  await page.goto("#scenario=intro");
+  await expect(page.getByRole("alert")).toContainText("did not load");
+  await page.getByRole("button", { name: "Try again" }).click();
+  await expect(figure(page, "Checks")).toContainText("of 2");
+  await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
+for (const colorScheme of ["light", "dark"] as const) {
+  for (const width of [390, 820, 1280]) {
+    test(`${colorScheme} at ${width} px is accessible and does not overflow`, async ({ page }) => {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 800 });
+      await open(page, "cache=anthropic&tools=dynamic&mask=specified&at.9.errors=erase&step=30");
+      await page.getByRole("button", { name: "mock" }).first().click();
+      await expect(page.getByLabel("Fade")).toBeInViewport();
+
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+      const { violations } = await new AxeBuilder({ page }).analyze();
+      const grave = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+      expect(grave.map(({ id, nodes }) => [id, nodes[0]?.html, nodes[0]?.failureSummary])).toEqual([]);
+    });
+  }
+}

@@ -1,12 +1,12 @@
 import { expect, test } from "@playwright/test";
 
-import { changeFragment, figure, fragment, open, option } from "./lab.js";
+import { changeFragment, figure, fragment, open, option, rowsWith } from "./lab.js";
 
 test("a newcomer breaks the cache, sees where and why, fixes it, and goes back", async ({ page }) => {
   await open(page);
-  const hits = figure(page, "Cache hits");
+  const hits = figure(page, "Hit rate");
   await expect(hits).toContainText(/9\d\.\d%/);
-  await expect(page.locator(".row .again")).toHaveCount(0);
+  await expect.poll(() => rowsWith(page, "again")).toBe(0);
 
   await page.getByRole("button", { name: "Put a clock in the system prompt" }).click();
   await expect(hits).toContainText(/0\.\d%.*was 9\d\.\d%/);
@@ -22,25 +22,22 @@ test("a newcomer breaks the cache, sees where and why, fixes it, and goes back",
   await expect(option(page, "Clock in the prompt", "second")).toBeChecked();
   await page.goBack();
   await expect(option(page, "Clock in the prompt", "off")).toBeChecked();
-  await expect(page.locator(".row .again")).toHaveCount(0);
+  await expect.poll(() => rowsWith(page, "again")).toBe(0);
 });
 
 test("a change from the selected step keeps the steps before it, and survives a reload", async ({ page }) => {
   await open(page, "step=20");
-  const rows = (): Promise<string[]> => page.locator(".row").evaluateAll((all) => all.map((row) => row.getAttribute("title") ?? ""));
-  const before = await rows();
   await option(page, "Apply changes to", "from step 20").check();
   await option(page, "JSON key order", "shuffled").check();
   await expect(page.locator(".why")).toContainText("keys are in another order");
   expect(fragment(page)).toBe("at.20.keys=shuffled&step=20");
-  const after = await rows();
-  expect(after.slice(0, 19)).toEqual(before.slice(0, 19));
-  expect(after[19]).not.toEqual(before[19]);
+  const stepsFromHere = (await rowsWith(page, "new")) - 19;
+  expect(await rowsWith(page, "again")).toBe(stepsFromHere);
 
   await page.reload();
-  await expect.poll(rows).toEqual(after);
+  await expect.poll(() => rowsWith(page, "again")).toBe(stepsFromHere);
   await page.getByRole("button", { name: "Undo step 20: keys = shuffled" }).click();
-  await expect.poll(rows).toEqual(before);
+  await expect.poll(() => rowsWith(page, "again")).toBe(0);
 });
 
 test("a mask shows in the prefill and in the probabilities", async ({ page }) => {
@@ -99,11 +96,14 @@ test("Anthropic's breakpoints are drawn, and its counts are called estimates", a
   await open(page);
   await page.getByText("CacheSGLang").click();
   await page.getByLabel("Rules").selectOption("anthropic");
-  const marks = page.locator(".row").last().locator(".breakpoint");
-  await expect(marks).toHaveCount(2);
-  await expect(figure(page, "Cache hits")).toContainText("estimated");
+  const marksPerRow = async (): Promise<number> => {
+    const outline = await page.locator("path.breakpoint").getAttribute("d");
+    return (outline?.match(/M/g)?.length ?? 0) / (await rowsWith(page, "new"));
+  };
+  await expect.poll(marksPerRow).toBe(2);
+  await expect(figure(page, "Hit rate")).toContainText("estimated");
   await page.getByLabel("Breakpoints").selectOption("automatic");
-  await expect(marks).toHaveCount(1);
+  await expect.poll(marksPerRow).toBe(1);
 });
 
 test("the theme is in the link", async ({ page }) => {

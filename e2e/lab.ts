@@ -66,6 +66,12 @@ export async function firstVisit(page: Page): Promise<{ urls: string[]; gzippedB
   return { urls, gzippedBytes };
 }
 
+/** How many rows of the staircase have a bar in this state. */
+export async function rowsWith(page: Page, state: string): Promise<number> {
+  const outline = (await page.locator(`.plot path.${state}`).getAttribute("d")) ?? "";
+  return new Set(outline.match(/ [\d.]+/g)).size;
+}
+
 export function figure(page: Page, name: string): Locator {
   return page.locator(".figure", { hasText: name });
 }

@@ -1,7 +1,7 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, test } from "@playwright/test";
 
-import { changeFragment, cliSteps, figure, firstVisit, open } from "./lab.js";
+import { changeFragment, cliSteps, figure, firstVisit, open, rowsWith } from "./lab.js";
 
 test("the site loads at most 1.5 MB, all from its own folder", async ({ page, baseURL }) => {
   const { urls, gzippedBytes } = await firstVisit(page);
@@ -19,17 +19,16 @@ test("the browser and the CLI give the same run", async ({ page }) => {
     "seed=9&scenario=build&errors=erase-later&clock=tail&bulk=3&assume.confuse=3",
     "seed=10&scenario=intro&cache=llama-cpp&clock=day&at.3.edit.user.1=0,0,渡轮🙂",
   ]) {
-    await changeFragment(page, `${link}&step=999`);
     const steps = cliSteps(link);
     const count = (tokens: number): string => tokens.toLocaleString("en-US");
-    const rows = await page.locator(".row").evaluateAll((all) => all.map((row) => row.getAttribute("title") ?? ""));
-    expect(rows).toEqual(
-      steps.map(
-        (step, index) =>
-          `Step ${index + 1}, ${step.tool ?? "text reply"}: ${count(step.prompt_tokens)} tokens in, ` +
-          `${count(step.cached_tokens)} from cache, ${count(step.output_tokens)} out`,
-      ),
-    );
+    for (const [index, step] of steps.entries()) {
+      await changeFragment(page, `${link}&step=${index + 1}`);
+      const [figures, action] = await page.locator(".step-figures, .taken code").allTextContents();
+      expect(figures).toContain(`${count(step.prompt_tokens)} in, ${count(step.output_tokens)} out`);
+      expect(figures).toContain(`hits (${count(step.cached_tokens)})`);
+      expect(action).toBe(step.tool ?? "text reply");
+    }
+    expect(await rowsWith(page, "new")).toBe(steps.length);
     await page.locator(".tokens .output").first().hover();
     await expect(page.locator("[role=tooltip] dd").first()).toHaveText(`${steps.at(-1)?.output_ids[0]}`);
   }
@@ -44,10 +43,11 @@ test("run-painted comes when the new run is on the page, and the last of many ch
     }
   });
   await expect(page.getByLabel("Seed", { exact: true })).toHaveValue("39");
-  await expect(page.locator(".row")).toHaveCount(cliSteps("seed=39").length);
+  const tokens = cliSteps("seed=39").reduce((sum, step) => sum + step.prompt_tokens, 0);
+  await expect(figure(page, "Hit rate")).toContainText(tokens.toLocaleString("en-US"));
 
   await changeFragment(page, "scenario=intro&clock=second");
-  expect(await page.locator(".row").count()).toBe(cliSteps("scenario=intro&clock=second").length);
+  expect(await rowsWith(page, "new")).toBe(cliSteps("scenario=intro&clock=second").length);
   expect(await page.locator(".flag").allTextContents()).toEqual(["first miss"]);
 });
 

@@ -1,6 +1,6 @@
 import { type Page, expect, test } from "@playwright/test";
 
-import { cliSteps, fragment, open } from "./lab.js";
+import { cliSteps, fragment, open, rowsWith } from "./lab.js";
 
 async function unfoldAll(page: Page): Promise<void> {
   const folds = page.locator(".fold");
@@ -13,7 +13,7 @@ async function unfoldAll(page: Page): Promise<void> {
 test("unfolded, the tokens spell the prompt, with Chinese and emoji whole", async ({ page }) => {
   await open(page, "scenario=intro");
   await unfoldAll(page);
-  const tokens = await page.locator("[data-at]:not(.output)").allTextContents();
+  const tokens = await page.locator(".token:not(.output)").allTextContents();
   expect(tokens.join("")).toBe(cliSteps("scenario=intro").at(-1)?.prompt);
   expect(tokens).toEqual(expect.arrayContaining([" 鹭", "渡", " 👨‍👩‍👧"]));
 });
@@ -43,18 +43,19 @@ test("typing in an earlier message breaks the cache at that token", async ({ pag
   await expect(editor).toHaveValue(/^We are <b>now<\/b><\|im_end\|> buying 500/);
   await expect(page.locator(".versions ins")).toContainText("<|im_end|>");
   await expect(page.locator(".flag + span")).toHaveText(" <");
-  await expect(page.locator(".row:has(.again)")).toHaveCount(1);
+  await expect.poll(() => rowsWith(page, "again")).toBe(1);
   await expect(page.locator(".notice")).toContainText("does not understand");
   await expect.poll(() => fragment(page)).toMatch(/^at\.12\.edit\.user\.1=7%2C0%2C.*im_end.*&step=12$/);
 
   await page.goBack();
-  await expect(page.locator(".row:has(.again)")).toHaveCount(0);
+  await expect.poll(() => rowsWith(page, "again")).toBe(0);
 });
 
 test("the staircase, the scrubber and the arrow keys pick the step", async ({ page }) => {
   await open(page);
   const title = page.getByRole("heading", { name: /token by token/ });
-  await page.locator(".row").nth(9).click();
+  const rowHeight = ((await page.locator(".bars").boundingBox())?.height ?? 0) / (await rowsWith(page, "new"));
+  await page.locator(".bars").click({ position: { x: 100, y: 9.5 * rowHeight } });
   await expect(title).toContainText("Step 10,");
   await page.keyboard.press("ArrowRight");
   await expect(title).toContainText("Step 11,");
@@ -71,7 +72,7 @@ test("playing sweeps the prompt, then types the output, and stops at the end", a
   await expect(page.locator(".transport")).toContainText(`Step ${last} of`);
   await expect(page.getByRole("heading", { name: `Step ${last}, token by token` })).toBeVisible();
 
-  const animations = await page.locator("[data-at]").evaluateAll((tokens) =>
+  const animations = await page.locator(".token").evaluateAll((tokens) =>
     tokens.map((token) => {
       const { animationName, animationDelay } = getComputedStyle(token);
       return { name: animationName, delay: parseFloat(animationDelay) };

@@ -31,13 +31,11 @@ fn choice(choice: &Choice) -> impl IntoView + use<> {
         let width = format!("--share:{:.3}", probability.unwrap_or(0.0));
         view! { <td class=class style=width>{probability.map_or_else(|| "masked".into(), chance)}</td> }
     };
-    let is_in_play =
-        choice.taken || choice.before_mask.max(choice.after_mask.unwrap_or(0.0)) > 0.005;
     view! {
         <tr class:taken=choice.taken class:masked=choice.after_mask.is_none()>
             <th scope="row" title=choice.preview.clone()>
                 <code>{choice.tool.clone().unwrap_or_else(|| "text reply".into())}</code>
-                {is_in_play.then(|| view! { <small>{choice.preview.clone()}</small> })}
+                <small>{choice.preview.clone()}</small>
             </th>
             {bar("before", Some(choice.before_mask))}
             {bar("after", choice.after_mask)}

@@ -19,11 +19,11 @@ struct Figure {
 
 static FIGURES: [Figure; 5] = [
     Figure {
-        name: "Cache hits",
+        name: "Hit rate",
         provenance: None,
         value: |trace| trace.total().hit_rate(),
         format: |rate, _| percent(rate),
-        note: |trace| format!("of {} tokens", trace.total().prompt),
+        note: |trace| format!("{} tokens in", trace.total().prompt),
         more_is_better: Some(true),
     },
     Figure {
@@ -31,7 +31,7 @@ static FIGURES: [Figure; 5] = [
         provenance: None,
         value: |trace| Some(trace.total().cost.0),
         format: |cost, _| Usd(cost).to_string(),
-        note: |trace| format!("{} with no cache", trace.total().cost_without_cache),
+        note: |trace| format!("{} uncached", trace.total().cost_without_cache),
         more_is_better: Some(false),
     },
     Figure {
@@ -39,7 +39,7 @@ static FIGURES: [Figure; 5] = [
         provenance: Some(Provenance::Estimated),
         value: |trace| Some(trace.total().wait.0),
         format: |wait, _| Seconds(wait).to_string(),
-        note: |_| "to first token, in all".into(),
+        note: |_| "for first tokens".into(),
         more_is_better: Some(false),
     },
     Figure {

@@ -86,13 +86,15 @@ fn sections(playground: Playground, step: &Step, detail: &Detail) -> impl IntoVi
     let is_output = |glyph: &Glyph| glyph.state == TokenState::Output;
     let outputs = all_glyphs(detail).filter(|(_, glyph)| is_output(glyph)).count();
     let inputs = all_glyphs(detail).count() - outputs;
+    let is_playing = playground.is_playing.get();
+    let timing = |time: f64| is_playing.then(|| format!("--time:{time:.2}"));
     let mut time = 0.0;
     let mut section = |section: &Section| match section {
-        Section::Folded(fold) => folded(playground, fold, time).into_any(),
+        Section::Folded(fold) => folded(playground, fold, timing(time)).into_any(),
         Section::Shown { source, label, glyphs } => {
-            let tokens = glyphs.iter().map(|glyph| {
+            let tokens = glyphs.iter().flat_map(|glyph| {
                 time += 1.0 / if is_output(glyph) { outputs } else { inputs } as f64;
-                token(glyph, step, time)
+                flags(glyph, step).chain([token(glyph, timing(time))])
             });
             let editable = Some(*source).filter(|source| detail.editable.contains(source));
             let caption = caption(playground, label, editable);
@@ -110,21 +112,28 @@ fn caption(playground: Playground, label: &str, editable: Option<Source>) -> imp
     view! { <span class="caption">{label.trim_start_matches("the ").to_owned()}{button}</span> }
 }
 
-fn token(glyph: &Glyph, step: &Step, time: f64) -> impl IntoView + use<> {
+/// What stands just before this glyph, if anything.
+fn flags(glyph: &Glyph, step: &Step) -> impl Iterator<Item = AnyView> {
     let holds = |position: usize| glyph.positions().contains(&position);
-    let flag = step.miss.as_ref().and_then(|miss| match &miss.change {
-        _ if holds(miss.token) => Some("first miss"),
-        Some(change) if holds(change.token) => Some("changed here"),
+    let miss = step.miss.as_ref().and_then(|miss| match &miss.change {
+        _ if holds(miss.token) => Some(("flag", "first miss")),
+        Some(change) if holds(change.token) => Some(("flag", "changed here")),
         _ => None,
     });
     let is_breakpoint = step.breakpoints.iter().any(|&position| holds(position));
-    view! {
-        {is_breakpoint.then(|| view! { <b class="flag plain">"breakpoint"</b> })}
-        {flag.map(|flag| view! { <b class="flag">{flag}</b> })}
-        <span class=state_class(glyph.state) data-at=glyph.position style=format!("--time:{time:.2}")>
-            {visible_text(&glyph.text)}
-        </span>
-    }
+    let flags = is_breakpoint.then_some(("flag plain", "breakpoint")).into_iter().chain(miss);
+    flags.map(|(class, text)| view! { <b class=class>{text}</b> }.into_any())
+}
+
+fn token(glyph: &Glyph, timing: Option<String>) -> AnyView {
+    // Most tokens are a word, with or without a space before it, and need no inner elements.
+    let word = glyph.text.strip_prefix(' ');
+    let (spaced, text) = match word.unwrap_or(&glyph.text).contains(char::is_whitespace) {
+        true => ("", visible_text(&glyph.text).into_any()),
+        false => (word.map_or("", |_| " space"), glyph.text.clone().into_any()),
+    };
+    let class = format!("token {}{spaced}", state_class(glyph.state));
+    view! { <span class=class data-at=glyph.position style=timing>{text}</span> }.into_any()
 }
 
 /// The text with each white-space character in an element that tokens.css marks.
@@ -143,7 +152,7 @@ pub fn visible_text(text: &str) -> impl IntoView + use<> {
     pieces.filter(|piece| !piece.is_empty()).map(piece).collect_view()
 }
 
-fn folded(playground: Playground, fold: &Fold, time: f64) -> impl IntoView + use<> {
+fn folded(playground: Playground, fold: &Fold, timing: Option<String>) -> impl IntoView + use<> {
     let Range { start, end } = fold.tokens;
     let count = Tokens::from(fold.tokens.len());
     let button = move |label: &'static str, tokens: Range<usize>| {
@@ -157,7 +166,7 @@ fn folded(playground: Playground, fold: &Fold, time: f64) -> impl IntoView + use
         false => vec![button("Show", start..end)],
     };
     view! {
-        <div class=format!("fold {}", state_class(fold.state)) style=format!("--time:{time:.2}")>
+        <div class=format!("fold {}", state_class(fold.state)) style=timing>
             <p><strong>{format!("{count} {}", fold.state.label())}</strong>" "{fold.label.clone()}</p>
             {buttons}
         </div>

@@ -54,8 +54,7 @@ fn missed(
 }
 
 fn missed_elsewhere(playground: Playground, trace: &Trace, worst: u32) -> impl IntoView + use<> {
-    let misses =
-        counted(trace.steps.iter().filter(|step| step.miss.is_some()).count() as u64, "other step");
+    let misses = counted(trace.misses() as u64, "other step");
     view! {
         <section class="card why">
             <h2>"This step lost nothing"</h2>

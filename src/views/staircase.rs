@@ -1,51 +1,50 @@
 //! A row for each request, and a column of pixels for each range of tokens.
 
-use lab_trace::{Cause, Step, TokenState, Tokens, Trace, counted};
+use std::collections::BTreeSet;
+
+use lab_trace::{Cause, Step, Stretch, TokenState, Tokens, Trace, counted};
 use leptos::ev::PointerEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
 
-use super::widgets::{share, state_class};
+use super::widgets::state_class;
 use crate::playground::Playground;
 
-/// In pixels. Rows get whole pixels where they fit, so that the gaps between them are even.
-const HEIGHT: f64 = 252.0;
-const TALLEST_ROW: f64 = 32.0;
-const LABEL_HEIGHT: f64 = 20.0;
+/// The drawing's own units; staircase.css stretches it to the room that there is.
+const WIDTH: f64 = 800.0;
+const ROW: usize = 5;
+/// Beyond this many rows, the gaps between them would be thinner than a pixel can show.
+const MOST_SPACED_ROWS: usize = 80;
+/// About how many lines of text fit above one another.
+const LINES: usize = 11;
 /// More misses than this are summed up by cause.
 const MOST_LABELS: usize = 4;
 
-fn row_height(rows: u32) -> f64 {
-    let exact = (HEIGHT / f64::from(rows.max(1))).min(TALLEST_ROW);
-    if exact < 3.0 { exact } else { exact.floor() }
-}
+const PROMPT_STATES: [TokenState; 4] =
+    [TokenState::Cached, TokenState::New, TokenState::Again, TokenState::Rounded];
 
 #[component]
 pub fn Staircase() -> impl IntoView {
     let playground = Playground::from_context();
-    let plot = NodeRef::<Div>::new();
-    let row = move || row_height(playground.step_count());
+    let bars = NodeRef::<Div>::new();
     let pick = move |event: PointerEvent| {
-        let Some(plot) = plot.get().filter(|_| event.buttons() == 1) else { return };
-        let from_top = f64::from(event.client_y()) - plot.get_bounding_client_rect().top();
+        let Some(bars) = bars.get().filter(|_| event.buttons() == 1) else { return };
+        let frame = bars.get_bounding_client_rect();
+        let down = (f64::from(event.client_y()) - frame.top()) / frame.height();
         playground.is_playing.set(false);
-        playground.select((from_top / row()) as u32 + 1);
+        playground.select((down * f64::from(playground.step_count())) as u32 + 1);
     };
-    let style = move || {
-        let gap = (row() / 6.0).round();
-        format!("--height:{HEIGHT}px;--row:{}px;--gap:{gap}px", row())
-    };
+    let style = move || format!("--rows:{}", playground.step_count());
     let with_trace =
         move |draw: fn(&Trace) -> AnyView| move || playground.trace.get().map(|it| draw(&it));
     let summary = move || {
         let trace = playground.trace.get()?;
-        let misses = trace.steps.iter().filter(|step| step.miss.is_some()).count();
+        let misses = trace.misses();
         Some(format!("{} requests, of which {misses} paid for tokens again", trace.steps.len()))
     };
     let cursor = move || {
         let (trace, number) = (playground.trace.get()?, playground.selected());
-        let width = share(trace.step(number)?.usage.prompt.0 as usize, longest(&trace));
-        Some(format!("--step:{number};--width:{width}"))
+        Some(row_end(number, trace.step(number)?, longest(&trace)))
     };
     view! {
         <div class="heading">
@@ -53,9 +52,9 @@ pub fn Staircase() -> impl IntoView {
             {with_trace(legend)}
         </div>
         <div class="staircase" role="img" aria-label=summary style=style>
-            <div class="plot" node_ref=plot on:pointerdown=pick on:pointermove=pick>
+            <div class="plot" on:pointerdown=pick on:pointermove=pick>
                 {with_trace(axes)}
-                {with_trace(rows)}
+                <div class="bars" node_ref=bars>{with_trace(rows)}</div>
                 <div class="cursor" style=cursor></div>
                 {with_trace(labels)}
             </div>
@@ -68,11 +67,13 @@ fn longest(trace: &Trace) -> usize {
 }
 
 fn legend(trace: &Trace) -> AnyView {
-    let mut stretches = trace.steps.iter().flat_map(|step| &step.stretches);
-    let rounding =
-        stretches.any(|it| it.state == TokenState::Rounded).then_some(TokenState::Rounded);
+    let has_rounding = trace
+        .steps
+        .iter()
+        .flat_map(|step| &step.stretches)
+        .any(|it| it.state == TokenState::Rounded);
     let states =
-        [TokenState::Cached, TokenState::New, TokenState::Again].into_iter().chain(rounding);
+        PROMPT_STATES.into_iter().filter(|&state| state != TokenState::Rounded || has_rounding);
     let key =
         |class: &'static str, label: &'static str| view! { <li><i class=class></i>{label}</li> };
     let has_breakpoints = trace.steps.iter().any(|step| !step.breakpoints.is_empty());
@@ -96,69 +97,79 @@ fn axes(trace: &Trace) -> AnyView {
     let (longest, count) = (longest(trace), trace.steps.len());
     let token_tick = |tokens: usize| {
         let label = if tokens == 0 { "0 tokens".into() } else { Tokens::from(tokens).to_string() };
-        view! { <span class="token-tick" style:left=share(tokens, longest)>{label}</span> }
+        view! { <span class="token-tick" style:left=format!("{:.2}%", tokens as f64 * 100.0 / longest as f64)>{label}</span> }
     };
-    let every = round_interval((LABEL_HEIGHT / row_height(count as u32)).ceil() as usize);
+    let every = round_interval(count.div_ceil(LINES));
     let step_tick =
         |n: usize| view! { <span class="step-tick" style=format!("--step:{n}")>{n}</span> };
     let tokens = (0..longest * 23 / 25).step_by(round_interval(longest / 5)).map(token_tick);
-    let steps = (1..=count).filter(|&n| n == 1 || n % every == 0).map(step_tick);
+    let steps = (1..=count).filter(|&n| n == 1 && every != 2 || n % every == 0).map(step_tick);
     (tokens.collect_view(), steps.collect_view()).into_any()
 }
 
+/// One path for each state, however many rows there are.
 fn rows(trace: &Trace) -> AnyView {
-    let longest = longest(trace);
-    let row = |(number, step): (u32, &Step)| {
-        let stretches = step.stretches.iter().map(|it| {
-            let (left, width) = (share(it.tokens.start, longest), share(it.tokens.len(), longest));
-            (state_class(it.state), format!("left:{left};width:{width}"))
-        });
-        let mark = |class, token| (class, format!("left:{}", share(token, longest)));
-        let breakpoints = step.breakpoints.iter().map(|&token| mark("breakpoint", token));
-        let failure = step.failed.then(|| mark("failure", step.usage.prompt.0 as usize));
-        let shapes = stretches.chain(breakpoints).chain(failure);
-        let title = format!(
-            "Step {number}, {}: {} tokens in, {} from cache, {} out",
-            step.action(),
-            step.usage.prompt,
-            step.usage.cached,
-            step.usage.output,
-        );
-        view! {
-            <div class="row" title=title>
-                {shapes.map(|(class, style)| view! { <i class=class style=style></i> }).collect_view()}
-            </div>
+    let (count, longest) = (trace.steps.len(), longest(trace));
+    let bar = if count > MOST_SPACED_ROWS { ROW } else { ROW - 1 };
+    let x = |token: usize| token as f64 * WIDTH / longest as f64;
+    let tops = || trace.steps.iter().zip((0..).step_by(ROW));
+    let path = |state: TokenState| {
+        let mut outline = String::new();
+        for (step, top) in tops() {
+            for Stretch { tokens, .. } in step.stretches.iter().filter(|it| it.state == state) {
+                let (left, right) = (x(tokens.start), x(tokens.end));
+                outline += &format!("M{left:.1} {top}H{right:.1}v{bar}H{left:.1}z");
+            }
         }
+        view! { <path class=state_class(state) d=outline /> }
     };
-    trace.numbered_steps().map(row).collect_view().into_any()
+    let breakpoints = tops().flat_map(|(step, top)| {
+        step.breakpoints.iter().map(move |&token| format!("M{:.1} {top}v{bar}", x(token)))
+    });
+    let failure = |(number, step): (u32, &Step)| {
+        step.failed.then(|| view! { <i class="failure" style=row_end(number, step, longest)></i> })
+    };
+    view! {
+        <svg viewBox=format!("0 0 {WIDTH} {}", count * ROW) preserveAspectRatio="none">
+            <pattern id="stripes" width=11 height=11 patternUnits="userSpaceOnUse" patternTransform="skewX(-30)">
+                <rect width=11 height=11 />
+                <rect width=3 height=11 />
+            </pattern>
+            {PROMPT_STATES.map(path)}
+            <path class="breakpoint" d=String::from_iter(breakpoints) />
+        </svg>
+        {trace.numbered_steps().filter_map(failure).collect_view()}
+    }
+    .into_any()
+}
+
+/// The style that places something at the end of a row.
+fn row_end(number: u32, step: &Step, longest: usize) -> String {
+    format!("--step:{number};--end:{:.2}%", step.usage.prompt.0 as f64 * 100.0 / longest as f64)
 }
 
 /// A few misses far enough apart are labelled at their rows. Otherwise the empty corner sums them up.
 fn labels(trace: &Trace) -> AnyView {
-    let missed =
-        |(number, step): (u32, &Step)| Some((number, step.miss.as_ref()?.cause, step.usage));
-    let misses: Vec<_> = trace.numbered_steps().filter_map(missed).collect();
-    let row = row_height(trace.steps.len() as u32);
+    let missed = |(number, step): (u32, _)| Some((number, step, Step::cause(step)?));
+    let misses: Vec<(u32, &Step, Cause)> = trace.numbered_steps().filter_map(missed).collect();
     let have_room =
-        misses.windows(2).all(|pair| f64::from(pair[1].0 - pair[0].0) * row >= LABEL_HEIGHT);
+        misses.windows(2).all(|pair| (pair[1].0 - pair[0].0) as usize * LINES >= trace.steps.len());
+    let text = |which: String, cause: Cause, again: Tokens| {
+        view! { <span>{format!("{which}: {} \u{b7} {again} tokens again", cause.label())}</span> }
+    };
 
     if misses.len() <= MOST_LABELS && have_room {
-        let label = |&(number, cause, usage): &(u32, Cause, lab_trace::Usage)| {
-            let style =
-                format!("--step:{number};--end:{}", share(usage.prompt.0 as usize, longest(trace)));
-            let text = format!("step {number}: {} \u{b7} {} again", cause.label(), usage.again);
-            view! { <p class="label" style=style><span>{text}</span></p> }
+        let label = |&(number, step, cause): &(u32, &Step, Cause)| {
+            let text = text(format!("step {number}"), cause, step.usage.again);
+            view! { <p class="label" style=row_end(number, step, longest(trace))>{text}</p> }
         };
         return misses.iter().map(label).collect_view().into_any();
     }
-    let mut causes: Vec<Cause> = misses.iter().map(|(_, cause, _)| *cause).collect();
-    causes.sort_by_key(|&cause| cause as u8);
-    causes.dedup();
+    let causes: BTreeSet<Cause> = misses.iter().map(|(_, _, cause)| *cause).collect();
     let sum_up = |cause: Cause| {
-        let these = misses.iter().filter(|miss| miss.1 == cause);
-        let steps = counted(these.clone().count() as u64, "step");
-        let again: Tokens = these.map(|(_, _, usage)| usage.again).sum();
-        view! { <span>{format!("{steps}: {} \u{b7} {again} again", cause.label())}</span> }
+        let losses =
+            misses.iter().filter(|miss| miss.2 == cause).map(|(_, step, _)| step.usage.again);
+        text(counted(losses.clone().count() as u64, "step"), cause, losses.sum())
     };
-    view! { <p class="label corner">{causes.into_iter().map(sum_up).collect_view()}</p> }.into_any()
+    view! { <p class="summary">{causes.into_iter().map(sum_up).collect_view()}</p> }.into_any()
 }

@@ -43,8 +43,8 @@ fn step_figures(step: &Step) -> impl IntoView + use<> {
     view! {
         <ul class="step-figures">
             {figure(usage.prompt.to_string(), in_and_out, None)}
-            {usage.hit_rate().map(|rate| figure(percent(rate), "hits".into(), None))}
-            {figure(usage.cost.to_string(), format!("({} with no cache)", usage.cost_without_cache), Some(step.counts))}
+            {usage.hit_rate().map(|rate| figure(percent(rate), format!("hits ({})", usage.cached), None))}
+            {figure(usage.cost.to_string(), format!("({} uncached)", usage.cost_without_cache), Some(step.counts))}
             {figure(usage.wait.to_string(), "wait".into(), Some(Provenance::Estimated))}
         </ul>
     }

@@ -58,8 +58,3 @@ pub fn state_class(state: TokenState) -> &'static str {
         TokenState::Output => "output",
     }
 }
-
-/// For a CSS length: `part` as a share of `whole`.
-pub fn share(part: usize, whole: usize) -> String {
-    format!("{:.3}%", part as f64 * 100.0 / whole as f64)
-}

@@ -28,10 +28,9 @@ pub fn for_building(shell: &Shell) -> Result<()> {
         shell.read(program, &["--version"]).is_some_and(|it| it.contains(version))
     };
     let has_trunk = has("trunk", "0.21.");
-    if !(has_trunk && has("wasm-opt", BINARYEN))
-        && !from_conda(shell, "trunk", &[("trunk", TRUNK), ("binaryen", BINARYEN)])?
-        && !has_trunk
-    {
+    let has_both = has_trunk && has("wasm-opt", BINARYEN)
+        || from_conda(shell, "trunk", &[("trunk", TRUNK), ("binaryen", BINARYEN)])?;
+    if !has_both && !has_trunk {
         cargo_install(shell, "trunk", TRUNK, "trunk")?;
     }
 

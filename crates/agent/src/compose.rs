@@ -1,12 +1,11 @@
 //! The policies that shape a request without touching the history.
 
 use jiff::civil::DateTime;
-use lab_prompt::{Block, Kind, Lifetime, Request};
+use lab_prompt::{Kind, Lifetime, Request};
 use lab_settings::{Breakpoints, CacheName, Clock, Keys, Settings, Ttl};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
-use serde_json::Value;
 
 use crate::seeds::Stream;
 
@@ -34,18 +33,12 @@ pub fn order_keys(request: &mut Request, settings: &Settings, step: u32) {
     }
     let mut rng = Pcg64Mcg::seed_from_u64(Stream::KeyOrder.seed(settings.seed, step));
     for part in request.tools.iter_mut().chain(&mut request.messages) {
-        let kind = part.block.kind();
-        if let (Kind::Tool | Kind::Call, Some(json)) = (kind, part.block.json()) {
-            part.block = Block::from_json(kind, shuffled(json, &mut rng));
+        if matches!(part.block.kind(), Kind::Tool | Kind::Call)
+            && let Some(shuffled) = part.block.reordered(|members| members.shuffle(&mut rng))
+        {
+            part.block = shuffled;
         }
     }
-}
-
-fn shuffled(json: &Value, rng: &mut Pcg64Mcg) -> Value {
-    let Some(object) = json.as_object() else { return json.clone() };
-    let mut members: Vec<_> = object.iter().collect();
-    members.shuffle(rng);
-    members.into_iter().map(|(key, value)| (key.clone(), shuffled(value, rng))).collect()
 }
 
 pub fn place_breakpoints(request: &mut Request, settings: &Settings) {

@@ -5,10 +5,10 @@ use std::ops::Range;
 use lab_prompt::Transcript;
 use lab_trace::{Fold, Section, Step, Stretch, TokenState};
 
-/// Tokens shown before and after the first uncached token.
-const AROUND_FIRST_MISS: (usize, usize) = (48, 96);
+/// Tokens shown before and after the first uncached token, give or take a part of a line.
+const AROUND_FIRST_MISS: (usize, usize) = (24, 96);
 /// Tokens shown before and after a change that lies elsewhere, and the start of the output.
-const AROUND_OTHERS: (usize, usize) = (32, 32);
+const AROUND_OTHERS: (usize, usize) = (12, 40);
 /// Fewer tokens take less room than the fold would.
 const SHORTEST_FOLD: usize = 40;
 
@@ -20,8 +20,10 @@ pub fn sections(transcript: &Transcript, step: &Step, unfolded: &[Range<usize>])
         stretches[stretches.partition_point(|stretch| stretch.tokens.end <= position)].state
     };
 
-    let around =
-        |position: usize, (before, after)| position.saturating_sub(before)..position + after;
+    let around = |position: usize, (before, after)| {
+        transcript.line_start(position.saturating_sub(before))
+            ..transcript.line_start(output.end.min(position + after))
+    };
     let change = step.miss.as_ref().and_then(|miss| miss.change.as_ref());
     let mut open = vec![
         around(step.usage.cached.0 as usize, AROUND_FIRST_MISS),
@@ -50,7 +52,7 @@ fn folds(transcript: &Transcript, stretch: &Stretch, open: &[Range<usize>]) -> V
     for range in open.iter().chain([&(end..end)]) {
         let gap = start..range.start.min(end);
         if gap.len() >= SHORTEST_FOLD {
-            let tokens = transcript.character_start(gap.start)..transcript.character_start(gap.end);
+            let tokens = transcript.glyph_start(gap.start)..transcript.glyph_start(gap.end);
             let [first, last] =
                 [tokens.start, tokens.end - 1].map(|at| transcript.piece_at(at).label());
             let label =

@@ -103,22 +103,29 @@ fn diagnose(now: &Transcript, earlier: Earlier, lookup: &Lookup, comparison: &Co
             Some(change_at(&earlier.sent.transcript, now, earlier.kept)),
         ),
     };
-    let mut explanation = reason.to_string();
-    if let Some(change) = &change {
-        let (changed, read) = (Tokens::from(change.token), Tokens::from(lookup.read));
-        explanation += &format!(" The prompt parts from the last one at token {changed}");
-        explanation += &if read > changed {
-            format!(". An older request that began the same way was still cached, to token {read}.")
-        } else if read < changed {
-            format!(", and the nearest cache entry ends at token {read}.")
-        } else {
-            ", and every later token depends on that one.".into()
-        };
-    }
+    let (read, first_uncached) = (Tokens::from(lookup.read), now.piece_at(lookup.read));
+    let parts = |at| format!("The prompt parts from the last one at token {at}");
+    let consequence = match change.as_ref().map(|change| Tokens::from(change.token)) {
+        None => format!("The miss starts at token {read}, in {}.", first_uncached.label()),
+        Some(at) if at == read => {
+            format!("{}, and every later token depends on that one.", parts(at))
+        }
+        Some(at) if read == Tokens(0) => {
+            format!("{}, and no cache entry ends before it.", parts(at))
+        }
+        Some(at) if at > read => {
+            format!("{}; the last cache entry before it ends at {read}.", parts(at))
+        }
+        Some(at) => format!(
+            "{}. An older request that began alike was still cached, up to {read}.",
+            parts(at)
+        ),
+    };
+    let explanation = format!("{reason} {consequence}");
     Miss {
         cause: reason.cause(),
         token: lookup.read,
-        source: now.piece_at(lookup.read).source,
+        source: first_uncached.source,
         change,
         explanation,
     }

@@ -61,10 +61,6 @@ fn last(rules: Rules, requests: &[Request]) -> Step {
     serve_every(1, rules, requests).pop().expect("a request")
 }
 
-fn cause(step: &Step) -> Option<Cause> {
-    step.miss.as_ref().map(|miss| miss.cause)
-}
-
 #[test]
 fn a_repeated_prompt_is_read_short_of_its_last_token_and_that_is_no_loss() {
     for (rules, hit) in [
@@ -75,7 +71,7 @@ fn a_repeated_prompt_is_read_short_of_its_last_token_and_that_is_no_loss() {
     ] {
         let step = last(rules, &[digits('1', 128), digits('1', 128)]);
         assert_eq!((step.usage.prompt, step.usage.cached), (Tokens(128), Tokens(hit)));
-        assert_eq!(cause(&step), None);
+        assert_eq!(step.cause(), None);
     }
 }
 
@@ -95,7 +91,7 @@ fn a_second_conversation_evicts_a_whole_leaf_the_last_blocks_or_the_slot() {
 fn a_breakpoint_looks_at_twenty_blocks() {
     let reads = |entry, marker| {
         let step = last(ANTHROPIC, &[blocks(entry), blocks(marker)]);
-        (step.usage.cached > Tokens(0), cause(&step))
+        (step.usage.cached > Tokens(0), step.cause())
     };
     assert_eq!(reads(10, 15), (true, None));
     assert_eq!(reads(15, 34), (true, None));
@@ -107,7 +103,7 @@ fn each_hit_renews_an_entry_and_an_idle_one_expires() {
     let causes = |seconds, lifetime| {
         let request = Request { automatic_breakpoint: Some(lifetime), ..blocks(3) };
         let steps = serve_every(seconds, ANTHROPIC, &[request.clone(), request.clone(), request]);
-        cause(&steps[2])
+        steps[2].cause()
     };
     assert_eq!(causes(299, Lifetime::FiveMinutes), None);
     assert_eq!(causes(300, Lifetime::FiveMinutes), Some(Cause::Expired));
@@ -128,10 +124,10 @@ fn writes_are_billed_by_lifetime_and_the_tail_at_the_plain_price() {
 #[test]
 fn nothing_is_stored_below_the_minimum_or_without_a_breakpoint() {
     let short = last(Rules::Anthropic { minimum: 1024, lookback: 20 }, &[blocks(2), blocks(3)]);
-    assert_eq!((cause(&short), short.usage.written), (Some(Cause::BelowMinimum), Tokens(0)));
+    assert_eq!((short.cause(), short.usage.written), (Some(Cause::BelowMinimum), Tokens(0)));
 
     let unmarked = |count| Request { automatic_breakpoint: None, ..blocks(count) };
-    assert_eq!(cause(&last(ANTHROPIC, &[unmarked(2), unmarked(3)])), Some(Cause::NoBreakpoint));
+    assert_eq!(last(ANTHROPIC, &[unmarked(2), unmarked(3)]).cause(), Some(Cause::NoBreakpoint));
 }
 
 #[test]
@@ -146,7 +142,7 @@ fn tool_choice_loses_the_messages_and_keeps_a_marked_system_prompt() {
 
 #[test]
 fn a_change_is_named_by_its_kind() {
-    let cause_of = |old, new| cause(&last(SGLANG, &[old, new]));
+    let cause_of = |old, new| last(SGLANG, &[old, new]).cause();
     let talk = |old: &[&str], new: &[&str]| cause_of(chat("S", old), chat("S", new));
     assert_eq!(talk(&["id 7f3a", "b"], &["id 91c", "b"]), Some(Cause::VolatileValue));
     assert_eq!(talk(&["red", "b"], &["blue", "b"]), Some(Cause::HistoryEdited));

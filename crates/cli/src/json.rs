@@ -92,7 +92,7 @@ fn step_report<'a>(step: &'a Step, transcript: Option<&Transcript>) -> StepRepor
         figures: figures(step.usage, step.counts),
         tool: step.tool.as_deref(),
         failed: step.failed,
-        cause: step.miss.as_ref().map(|miss| miss.cause),
+        cause: step.cause(),
         miss: step.miss.as_ref(),
         breakpoints: &step.breakpoints,
         tokens: transcript.map(|it| TokenReport {

@@ -2,21 +2,16 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use lab_prompt::{Block, Kind};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
-/// Something that the mock may do. Two calls are equal whatever the order of their keys.
-#[derive(Clone, Debug, PartialEq)]
+/// Something that the mock may do.
+#[derive(Clone, Debug)]
 pub enum Action<'a> {
-    Call { tool: &'a str, arguments: Cow<'a, Map<String, Value>> },
-    Say(String),
+    Call { tool: &'a str, arguments: Vec<(&'a str, Cow<'a, str>)> },
+    Say(Cow<'a, str>),
 }
 
 impl<'a> Action<'a> {
-    pub fn of_call(block: &'a Block) -> Option<Self> {
-        let arguments = Cow::Borrowed(block.json()?["arguments"].as_object()?);
-        Some(Self::Call { tool: block.tool_name()?, arguments })
-    }
-
     pub fn tool(&self) -> Option<&'a str> {
         match self {
             Self::Call { tool, .. } => Some(tool),
@@ -24,29 +19,40 @@ impl<'a> Action<'a> {
         }
     }
 
-    pub fn argument(&self, name: &str) -> Option<&Value> {
+    /// A text reply has none.
+    fn arguments(&self) -> &[(&'a str, Cow<'a, str>)] {
         match self {
-            Self::Call { arguments, .. } => arguments.get(name),
-            Self::Say(_) => None,
+            Self::Call { arguments, .. } => arguments,
+            Self::Say(_) => &[],
         }
+    }
+
+    pub fn argument(&self, name: &str) -> Option<&str> {
+        self.arguments().iter().find(|(key, _)| *key == name).map(|(_, value)| &**value)
     }
 
     /// The first argument, or the text.
     pub fn subject(&self) -> &str {
         match self {
-            Self::Call { arguments, .. } => {
-                arguments.values().find_map(Value::as_str).unwrap_or("")
-            }
+            Self::Call { arguments, .. } => arguments.first().map_or("", |(_, value)| value),
             Self::Say(text) => text,
         }
     }
 
     pub fn to_block(&self) -> Rc<Block> {
-        match self {
-            Self::Call { tool, arguments } => {
-                Block::from_json(Kind::Call, json!({"name": tool, "arguments": arguments}))
-            }
-            Self::Say(text) => Block::new(Kind::Text, text.as_str()),
-        }
+        let Some(tool) = self.tool() else { return Block::new(Kind::Text, self.subject()) };
+        let arguments = self.arguments().iter().map(|(key, value)| (key.to_string(), json!(value)));
+        Block::from_json(Kind::Call, json!({"name": tool, "arguments": Map::from_iter(arguments)}))
+    }
+}
+
+impl PartialEq for Action<'_> {
+    /// The order of a call's arguments does not matter.
+    fn eq(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.arguments(), other.arguments());
+        self.tool() == other.tool()
+            && ours.len() == theirs.len()
+            && ours.iter().all(|argument| theirs.contains(argument))
+            && (self.tool().is_some() || self.subject() == other.subject())
     }
 }

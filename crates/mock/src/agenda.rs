@@ -1,9 +1,6 @@
 //! What the mock means to do next, given what it noticed.
 
-use std::borrow::Cow;
-
 use lab_prompt::{Kind, Piece};
-use serde_json::Value;
 
 use crate::action::Action;
 use crate::attention::{Attention, Item, PastCall};
@@ -30,7 +27,9 @@ pub struct Agenda<'a> {
 
 impl<'a> Agenda<'a> {
     pub fn new(playbook: &'a Playbook, pieces: &[Piece], attention: &'a Attention<'a>) -> Self {
-        let mind = Mind { playbook, attention };
+        let request = attention.facts.iter().rfind(|item| item.what.name == PLAN_REQUEST);
+        let plan_file = request.and_then(|item| item.what.values.get("file")).map(String::as_str);
+        let mind = Mind { playbook, attention, plan_file };
         let (work, trigger) = match mind.next_move() {
             Some((work, trigger)) => (work, Some(trigger)),
             None => (mind.intend(&playbook.habits.lost, &Values::new()), None),
@@ -49,6 +48,7 @@ impl<'a> Agenda<'a> {
 struct Mind<'a> {
     playbook: &'a Playbook,
     attention: &'a Attention<'a>,
+    plan_file: Option<&'a str>,
 }
 
 impl<'a> Mind<'a> {
@@ -103,9 +103,7 @@ impl<'a> Mind<'a> {
     }
 
     fn wrote_plan(&self, call: &PastCall) -> bool {
-        let requests = self.attention.facts.iter().filter(|item| item.what.name == PLAN_REQUEST);
-        let mut files = requests.filter_map(|item| item.what.values.get("file"));
-        files.any(|file| call.action.argument("path").is_some_and(|path| path == file))
+        self.plan_file.is_some_and(|file| call.action.argument("path") == Some(file))
     }
 
     /// The rules that were noticed, word for word, and how far the work has come.
@@ -129,10 +127,10 @@ impl<'a> Mind<'a> {
         };
         let action = |form: &'a Form| match form {
             Form::Call { tool, with } => {
-                let arguments = with.iter().map(|(name, it)| (name.clone(), Value::from(fill(it))));
-                Action::Call { tool, arguments: Cow::Owned(arguments.collect()) }
+                let arguments = with.iter().map(|(name, it)| (name.as_str(), fill(it).into()));
+                Action::Call { tool, arguments: arguments.collect() }
             }
-            Form::Say { say } => Action::Say(fill(say)),
+            Form::Say { say } => Action::Say(fill(say).into()),
         };
         let ways = step.ways.iter().map(|way| (action(&way.form), way.score)).collect();
         Intent { aim: &step.aim, ways }

@@ -72,7 +72,7 @@ impl<'a> Attention<'a> {
         for (block, (piece, reading)) in pieces.iter().zip(readings).enumerate().rev() {
             let is_call = piece.block().kind() == Kind::Call;
             let failed = is_error(block + usize::from(is_call));
-            if is_call && let Some(action) = Action::of_call(piece.block()) {
+            if let Some(action) = reading.call() {
                 let result = (block + 1).min(pieces.len() - 1);
                 attention.calls.push(eye.look(result, PastCall { action, failed }));
             }

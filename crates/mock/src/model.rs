@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use lab_prompt::{Block, Kind, Layout, Renderer, Request};
+use lab_prompt::{Block, Layout, Renderer, Request};
 use lab_trace::{Decision, Glance};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -11,7 +11,7 @@ use crate::agenda::Agenda;
 use crate::attention::Attention;
 use crate::reading::Reading;
 use crate::sampling::Draw;
-use crate::scores::{Scorer, Tool};
+use crate::scores::Scorer;
 
 const FAILURES_SHOWN: usize = 3;
 
@@ -27,7 +27,7 @@ pub struct Temperament {
 
 pub struct Mock<'p> {
     playbook: &'p Playbook,
-    /// By block hash. Only saves work: no reply depends on an earlier one.
+    /// Only saves work: no reply depends on an earlier one.
     readings: FxHashMap<u64, Reading<'p>>,
 }
 
@@ -47,13 +47,13 @@ impl<'p> Mock<'p> {
         // Always the one layout, so that the choice of cache cannot change an action.
         let pieces = renderer.pieces(request, Layout::Hermes);
         for block in pieces.iter().map(|piece| piece.block()) {
-            self.readings.entry(block.hash()).or_insert_with(|| Reading::new(self.playbook, block));
+            self.readings
+                .entry(Reading::key(block))
+                .or_insert_with(|| Reading::new(self.playbook, block));
         }
-        let readings: Vec<_> = pieces.iter().map(|p| &self.readings[&p.block().hash()]).collect();
-        let tools = pieces.iter().zip(&readings).filter_map(|(piece, reading)| {
-            let definition = Some(piece.block()).filter(|block| block.kind() == Kind::Tool)?;
-            Some(Tool { name: definition.tool_name()?, definition, words: &reading.words })
-        });
+        let readings: Vec<_> =
+            pieces.iter().map(|p| &self.readings[&Reading::key(p.block())]).collect();
+        let tools = readings.iter().filter_map(|reading| reading.tool.as_ref());
 
         // The roll comes first, so that it does not depend on how many items there are to notice.
         let mut rng = Pcg64Mcg::seed_from_u64(seed);

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use memchr::memmem;
+use memchr::memmem::Finder;
 use serde::Deserialize;
 
 /// What stands in a pattern's holes, by name.
@@ -12,10 +12,11 @@ const LONGEST_VALUE: usize = 400;
 /// Text with `{named}` holes, which can be both found and filled in. Other braces are plain text.
 ///
 /// A hole matches within one line, as far as the text that follows it, or else to the line's end.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(from = "String")]
 pub struct Pattern {
     opening: String,
+    finder: Box<Finder<'static>>,
     /// Each hole's name, and the text after it.
     holes: Vec<(String, String)>,
 }
@@ -26,24 +27,25 @@ impl From<String> for Pattern {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_')
         };
         let mut pieces = source.split('{');
-        let mut pattern = Self { opening: pieces.next().unwrap_or_default().into(), holes: vec![] };
+        let mut opening = pieces.next().unwrap_or_default().to_owned();
+        let mut holes: Vec<(String, String)> = vec![];
         for piece in pieces {
             match piece.split_once('}').filter(|(name, _)| is_name(name)) {
-                Some((name, text)) => pattern.holes.push((name.into(), text.into())),
+                Some((name, text)) => holes.push((name.into(), text.into())),
                 None => {
-                    let last = pattern.holes.last_mut().map(|(_, text)| text);
-                    last.unwrap_or(&mut pattern.opening).extend(["{", piece]);
+                    let last = holes.last_mut().map(|(_, text)| text);
+                    last.unwrap_or(&mut opening).extend(["{", piece]);
                 }
             }
         }
-        pattern
+        Self { finder: Box::new(Finder::new(&opening).into_owned()), opening, holes }
     }
 }
 
 impl Pattern {
     /// Each match, as its text and its values. The pattern must not open with a hole.
     pub fn find_all<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (&'a str, Values)> {
-        let starts = memmem::find_iter(text.as_bytes(), &self.opening);
+        let starts = self.finder.find_iter(text.as_bytes());
         starts.filter_map(|start| self.match_start(text.get(start..)?))
     }
 

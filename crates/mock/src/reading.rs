@@ -1,19 +1,29 @@
-use std::collections::BTreeSet;
-
 use lab_prompt::{Block, Kind};
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::action::Action;
 use crate::{Playbook, Values};
 
 /// The name under which [`crate::playbook::Habits::plan_request`] is read.
 pub const PLAN_REQUEST: &str = "plan_request";
 
 /// What the mock makes of one block. It depends on the block alone, so it is made once.
+#[derive(Default)]
 pub struct Reading<'p> {
     pub facts: Vec<Fact<'p>>,
-    /// For a tool's definition, the words of its name and description.
-    pub words: BTreeSet<String>,
+    /// For a call: its tool, and those of its arguments that are text.
+    call: Option<(String, Vec<(String, String)>)>,
+    pub tool: Option<Tool>,
+}
+
+/// A tool that the request defines.
+pub struct Tool {
+    pub name: String,
+    pub required: Vec<String>,
+    /// Hashes of the words in its name and description.
+    words: FxHashSet<u64>,
 }
 
 /// A match of one of the playbook's patterns.
@@ -28,17 +38,33 @@ pub struct Fact<'p> {
 
 impl<'p> Reading<'p> {
     pub fn new(playbook: &'p Playbook, block: &Block) -> Self {
-        let json = || block.json().unwrap_or(&Value::Null);
-        let (facts, words) = match block.kind() {
-            Kind::Tool => (vec![], words(&json()["function"])),
+        match block.kind() {
+            Kind::Tool => Self { tool: Tool::defined_by(block), ..Self::default() },
             Kind::Call => {
-                let arguments = json()["arguments"].as_object().into_iter().flatten();
-                let texts = arguments.filter_map(|(_, value)| value.as_str());
-                (texts.flat_map(|text| facts(playbook, text)).collect(), BTreeSet::new())
+                let object = block.json().and_then(|json| json["arguments"].as_object());
+                let text =
+                    |(key, value): (&String, &Value)| Some((key.clone(), value.as_str()?.into()));
+                let arguments: Vec<(_, String)> =
+                    object.into_iter().flatten().filter_map(text).collect();
+                Self {
+                    facts: arguments.iter().flat_map(|(_, text)| facts(playbook, text)).collect(),
+                    call: block.tool_name().map(|tool| (tool.into(), arguments)),
+                    tool: None,
+                }
             }
-            _ => (facts(playbook, block.text()), BTreeSet::new()),
-        };
-        Self { facts, words }
+            _ => Self { facts: facts(playbook, block.text()), ..Self::default() },
+        }
+    }
+
+    /// Blocks with the same key have the same reading.
+    pub fn key(block: &Block) -> u64 {
+        if block.kind() == Kind::Tool { block.content_hash() } else { block.hash() }
+    }
+
+    pub fn call(&self) -> Option<Action<'_>> {
+        let (tool, arguments) = self.call.as_ref()?;
+        let arguments = arguments.iter().map(|(key, value)| (key.as_str(), value.into())).collect();
+        Some(Action::Call { tool, arguments })
     }
 }
 
@@ -59,11 +85,26 @@ fn facts<'p>(playbook: &'p Playbook, text: &str) -> Vec<Fact<'p>> {
     facts
 }
 
-/// Short words are left out: they are mostly "a", "the" and "of".
-fn words(function: &Value) -> BTreeSet<String> {
-    let texts = ["name", "description"].into_iter().filter_map(|key| function[key].as_str());
-    let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
-    words.filter(|word| word.len() > 3).map(str::to_lowercase).collect()
+impl Tool {
+    fn defined_by(block: &Block) -> Option<Self> {
+        let function = &block.json()?["function"];
+        let required = function["parameters"]["required"].as_array().into_iter().flatten();
+        let texts = ["name", "description"].into_iter().filter_map(|key| function[key].as_str());
+        let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
+        // Short words are mostly "a", "the" and "of".
+        let words = words.filter(|word| word.len() > 3).map(str::to_lowercase);
+        Some(Self {
+            name: block.tool_name()?.into(),
+            required: required.filter_map(Value::as_str).map(String::from).collect(),
+            words: words.map(|word| xxh3_64(word.as_bytes())).collect(),
+        })
+    }
+
+    /// The share of their words that two tools have in common.
+    pub fn similarity(&self, other: &Self) -> f64 {
+        let common = self.words.intersection(&other.words).count();
+        common as f64 / (self.words.len() + other.words.len() - common).max(1) as f64
+    }
 }
 
 impl Fact<'_> {

@@ -1,9 +1,12 @@
 use lab_prompt::Request;
 use lab_trace::Choice;
+use rustc_hash::FxHashSet;
 
 use crate::scores::Candidate;
 
 const CHOICES_SHOWN: usize = 5;
+/// Below this probability, only the tool of an action is of interest.
+const NEGLIGIBLE: f64 = 0.005;
 const PREVIEW_CHARACTERS: usize = 80;
 
 /// The candidates' probabilities before and after the mask, and the one drawn.
@@ -39,11 +42,17 @@ impl Draw {
         };
         let mut shown: Vec<usize> = (0..candidates.len()).collect();
         shown.sort_by(|&a, &b| interest(b).total_cmp(&interest(a)));
+        let mut tools = FxHashSet::default();
+        shown.retain(|&index| {
+            tools.insert(candidates[index].action.tool()) || interest(index) > NEGLIGIBLE
+        });
         shown.truncate(CHOICES_SHOWN);
         shown.sort_by(|&a, &b| self.before[b].total_cmp(&self.before[a]));
         let choice = |index: usize| Choice {
             tool: candidates[index].action.tool().map(String::from),
-            preview: candidates[index].action.subject().chars().take(PREVIEW_CHARACTERS).collect(),
+            preview: (interest(index) > NEGLIGIBLE).then(|| {
+                candidates[index].action.subject().chars().take(PREVIEW_CHARACTERS).collect()
+            }),
             before_mask: self.before[index],
             after_mask: self.after[index],
             taken: index == self.taken,

@@ -1,17 +1,13 @@
 //! Candidate actions and their logits: the agenda, shaped by `assume.learn`, `assume.confuse` and
 //! `assume.imitate`. The best way of the most urgent intent scores 0.
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
-
-use lab_prompt::Block;
 use libm::{exp, log, log1p};
-use serde_json::Value;
 
 use crate::Temperament;
 use crate::action::Action;
 use crate::agenda::{Agenda, Intent};
 use crate::attention::Attention;
+use crate::reading::Tool;
 
 /// Each intent scores this much less than the one before it.
 const LESS_URGENT: f64 = 4.0;
@@ -34,16 +30,9 @@ pub struct Candidate<'a> {
     pub aim: &'a str,
 }
 
-/// A tool that the request defines.
-pub struct Tool<'a> {
-    pub name: &'a str,
-    pub definition: &'a Block,
-    pub words: &'a BTreeSet<String>,
-}
-
 pub struct Scorer<'a> {
     pub temperament: Temperament,
-    pub tools: Vec<Tool<'a>>,
+    pub tools: Vec<&'a Tool>,
     pub attention: &'a Attention<'a>,
 }
 
@@ -99,7 +88,7 @@ impl<'a> Scorer<'a> {
 
         if let Some(intended) = best.tool().and_then(|name| self.tool(name)) {
             for tool in self.tools.iter().filter(|tool| tool.name != intended.name) {
-                let alike = similarity(tool.words, intended.words);
+                let alike = tool.similarity(intended);
                 let odds = self.temperament.confuse * MIX_UP * alike * alike;
                 if odds > 0.0 {
                     ways.push(learned(misapplied(tool, &best), top + log(odds)));
@@ -125,25 +114,16 @@ impl<'a> Scorer<'a> {
         log(if was_named { (self.temperament.confuse * GHOST).min(0.5) } else { 0.0 })
     }
 
-    fn tool(&self, name: &str) -> Option<&Tool<'a>> {
-        self.tools.iter().find(|tool| tool.name == name)
+    fn tool(&self, name: &str) -> Option<&'a Tool> {
+        self.tools.iter().copied().find(|tool| tool.name == name)
     }
 }
 
 /// A call of `tool` with the arguments that were meant for another.
-fn misapplied<'a>(tool: &Tool<'a>, meant: &Action) -> Action<'a> {
-    let schema = tool.definition.json().map(|json| &json["function"]["parameters"]);
-    let required = schema.and_then(|schema| schema["required"].as_array()).into_iter().flatten();
-    let arguments = required.filter_map(Value::as_str).map(|name| {
-        (name.into(), meant.argument(name).cloned().unwrap_or_else(|| meant.subject().into()))
-    });
-    Action::Call { tool: tool.name, arguments: Cow::Owned(arguments.collect()) }
-}
-
-/// The share of their words that two tools have in common.
-fn similarity(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f64 {
-    let common = a.intersection(b).count();
-    common as f64 / (a.len() + b.len() - common).max(1) as f64
+fn misapplied<'a>(tool: &'a Tool, meant: &Action) -> Action<'a> {
+    let value = |name| meant.argument(name).unwrap_or(meant.subject()).to_owned().into();
+    let arguments = tool.required.iter().map(|name| (name.as_str(), value(name))).collect();
+    Action::Call { tool: &tool.name, arguments }
 }
 
 /// If the latest calls go round a cycle of tools: the call one turn back, and how many calls have

@@ -1,11 +1,10 @@
 use std::cell::OnceCell;
-use std::io::{self, Write};
 use std::rc::Rc;
 
-use serde::Serialize;
 use serde_json::Value;
-use serde_json::ser::{Formatter, Serializer};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::json::{self, Member};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -28,22 +27,31 @@ pub struct Block {
     hash: u64,
     json: OnceCell<Option<Value>>,
     content_hash: OnceCell<u64>,
+    tool_name: OnceCell<Option<Rc<str>>>,
 }
 
 impl Block {
     pub fn new(kind: Kind, text: impl Into<Box<str>>) -> Rc<Self> {
         let text = text.into();
         let hash = xxh3_64_with_seed(text.as_bytes(), kind as u64);
-        Rc::new(Self { kind, text, hash, json: OnceCell::new(), content_hash: OnceCell::new() })
+        let (json, content_hash, tool_name) = Default::default();
+        Rc::new(Self { kind, text, hash, json, content_hash, tool_name })
     }
 
     /// Writes `json` as chat templates do: on one line, spaced, and in the order of its keys.
     pub fn from_json(kind: Kind, json: Value) -> Rc<Self> {
-        let mut bytes = Vec::new();
-        json.serialize(&mut Serializer::with_formatter(&mut bytes, Spaced)).expect("JSON is valid");
-        let block = Self::new(kind, String::from_utf8(bytes).expect("JSON is UTF-8"));
+        let block = Self::new(kind, json::write(&json, &mut |_| {}));
         block.json.get_or_init(|| Some(json));
         block
+    }
+
+    /// The same JSON with the members of each object put in `order`. `None` if this is not JSON.
+    pub fn reordered(&self, mut order: impl FnMut(&mut [Member])) -> Option<Rc<Self>> {
+        let block = Self::new(self.kind, json::write(self.json()?, &mut order));
+        // Neither depends on the order, and both would mean parsing the new text.
+        block.content_hash.get_or_init(|| self.content_hash());
+        block.tool_name.get_or_init(|| self.shared_tool_name().clone());
+        Some(block)
     }
 
     pub fn kind(&self) -> Kind {
@@ -62,9 +70,9 @@ impl Block {
     /// Like [`Self::hash`], but blind to the order of JSON keys.
     pub fn content_hash(&self) -> u64 {
         *self.content_hash.get_or_init(|| {
-            self.json().cloned().map_or(self.hash, |mut json| {
-                json.sort_all_objects();
-                xxh3_64_with_seed(json.to_string().as_bytes(), self.kind as u64)
+            self.json().map_or(self.hash, |json| {
+                let sorted = json::write(json, &mut |members| members.sort_by_key(|(key, _)| *key));
+                xxh3_64_with_seed(sorted.as_bytes(), self.kind as u64)
             })
         })
     }
@@ -76,27 +84,14 @@ impl Block {
 
     /// The tool that this block defines or calls.
     pub fn tool_name(&self) -> Option<&str> {
-        match self.kind {
-            Kind::Tool => self.json()?["function"]["name"].as_str(),
-            Kind::Call => self.json()?["name"].as_str(),
+        self.shared_tool_name().as_deref()
+    }
+
+    fn shared_tool_name(&self) -> &Option<Rc<str>> {
+        self.tool_name.get_or_init(|| match self.kind {
+            Kind::Tool => self.json()?["function"]["name"].as_str().map(Rc::from),
+            Kind::Call => self.json()?["name"].as_str().map(Rc::from),
             _ => None,
-        }
-    }
-}
-
-/// Python's default separators, which chat templates inherit.
-struct Spaced;
-
-impl Formatter for Spaced {
-    fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        out.write_all(if first { b"" } else { b", " })
-    }
-
-    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        self.begin_array_value(out, first)
-    }
-
-    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
-        out.write_all(b": ")
+        })
     }
 }

@@ -7,14 +7,34 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{Piece, Transcript};
 
+/// In tokens. More than the longest emoji takes.
+const NEAR: usize = 28;
+
 impl Transcript {
-    /// The nearest position at or before `position` that does not split a character.
-    pub fn character_start(&self, position: usize) -> usize {
-        let splits = |position| {
-            let id = self.ids(position..position + 1).next();
-            id.is_some_and(|id| self.vocabulary.bytes(id).first().is_some_and(is_continuation))
-        };
-        (0..=position).rev().find(|&position| !splits(position)).unwrap_or(0)
+    /// The nearest position at or before `position` that splits no character or emoji.
+    pub fn glyph_start(&self, position: usize) -> usize {
+        self.glyphs_up_to(position).last().map_or(position, |glyph| glyph.position)
+    }
+
+    /// The start of the line that holds `position` if that is near, or else of its glyph.
+    pub fn line_start(&self, position: usize) -> usize {
+        let glyphs = self.glyphs_up_to(position);
+        let ends_line =
+            |glyph: &&Glyph| glyph.text.ends_with('\n') && glyph.positions().end <= position;
+        match (glyphs.iter().rfind(ends_line), self.piece_at(position).start) {
+            (Some(newline), _) => newline.positions().end,
+            (None, start) if position - start <= NEAR => start,
+            (None, _) => self.glyph_start(position),
+        }
+    }
+
+    /// The last few glyphs of a block that start at or before `position`.
+    fn glyphs_up_to(&self, position: usize) -> Vec<Glyph> {
+        let piece = self.piece_at(position);
+        let near = position.saturating_sub(NEAR).max(piece.start)..piece.end().min(position + NEAR);
+        let mut glyphs = self.glyphs(piece, near, |_| TokenState::New);
+        glyphs.retain(|glyph| glyph.position <= position);
+        glyphs
     }
 
     /// The tokens in `range`, which lies within `piece`. Those that spell one character, or one

@@ -7,6 +7,7 @@ mod block;
 mod chunk;
 mod glyphs;
 mod hermes;
+mod json;
 mod renderer;
 mod request;
 mod transcript;

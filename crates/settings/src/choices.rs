@@ -43,7 +43,7 @@ macro_rules! choice {
 
 choice!(ScenarioName {
     Research = "research", "Compare 16 suppliers",
-        "Rank them in about 50 calls. Three rules are stated once; the user adds a fourth midway.";
+        "About 50 calls. Three rules are stated once, and the user adds a fourth.";
     Intro = "intro", "Find the last ferry", "About 6 steps, short enough to read whole.";
     Build = "build", "Repair a failing build", "The obvious commands do not work on this machine.";
 });

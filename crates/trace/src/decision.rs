@@ -21,8 +21,8 @@ pub struct Decision {
 pub struct Choice {
     /// `None` for a text reply.
     pub tool: Option<String>,
-    /// The start of the first argument, or of the text.
-    pub preview: String,
+    /// The start of the first argument, or of the text. `None` for an unlikely action.
+    pub preview: Option<String>,
     pub before_mask: f64,
     /// `None` if the mask forbids the action.
     pub after_mask: Option<f64>,

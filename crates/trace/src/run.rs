@@ -29,6 +29,11 @@ impl Trace {
         self.steps.iter().filter(|step| step.failed).count()
     }
 
+    /// How many steps paid for tokens again.
+    pub fn misses(&self) -> usize {
+        self.steps.iter().filter_map(Step::cause).count()
+    }
+
     pub fn total(&self) -> Usage {
         self.steps.iter().map(|step| step.usage).sum()
     }

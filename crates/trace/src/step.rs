@@ -3,7 +3,7 @@ use std::ops::Range;
 use derive_more::{Add, Sum};
 use serde::{Deserialize, Serialize};
 
-use crate::{Miss, Provenance, Seconds, Tokens, Usd};
+use crate::{Cause, Miss, Provenance, Seconds, Tokens, Usd};
 
 /// One request and its reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,10 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn cause(&self) -> Option<Cause> {
+        self.miss.as_ref().map(|miss| miss.cause)
+    }
+
     pub fn action(&self) -> &str {
         self.tool.as_deref().unwrap_or("text reply")
     }

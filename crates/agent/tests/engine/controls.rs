@@ -1,13 +1,12 @@
 //! What each control does to the cache, and the fix that is offered.
 
 use lab_agent::Run;
-use lab_trace::{Cause, Detail, Ending, Query, Source};
+use lab_trace::{Cause, Detail, Ending, Query, Source, Step};
 
 use crate::run;
 
 fn causes(run: &Run) -> Vec<Cause> {
-    let mut causes: Vec<_> =
-        run.trace.steps.iter().flat_map(|it| &it.miss).map(|it| it.cause).collect();
+    let mut causes: Vec<_> = run.trace.steps.iter().filter_map(Step::cause).collect();
     causes.dedup();
     causes
 }
@@ -85,10 +84,10 @@ fn each_fault_has_its_cause_and_a_fix_that_removes_it() {
         ("capacity=8000", Cause::Evicted),
         ("cache=vllm&capacity=8000", Cause::Evicted),
         ("at.12.cache=vllm", Cause::OtherWorker),
-        ("cache=anthropic&clock=second&minimum=0", Cause::VolatileValue),
+        ("cache=anthropic&clock=second", Cause::VolatileValue),
         ("cache=anthropic&breakpoints=none", Cause::NoBreakpoint),
-        ("cache=anthropic&breakpoints=system&minimum=512", Cause::BreakpointMisplaced),
-        ("cache=anthropic&lookback=2&minimum=512", Cause::BreakpointMisplaced),
+        ("cache=anthropic&breakpoints=system", Cause::BreakpointMisplaced),
+        ("cache=anthropic&lookback=2", Cause::BreakpointMisplaced),
         ("cache=anthropic&scenario=intro", Cause::BelowMinimum),
         ("cache=anthropic&pause=400", Cause::Expired),
         ("cache=anthropic&mask=required", Cause::SettingChanged),

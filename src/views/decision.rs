@@ -15,8 +15,9 @@ pub fn NextAction() -> impl IntoView {
         Some(view! {
             <p>{detail.decision.aim.clone()}{outcome}</p>
             <table class="choices">
+                <caption class="help">"Probability before and after the mask"</caption>
                 <thead>
-                    <tr><th>"Action"</th><th class="before">"Before mask"</th><th class="after">"After"</th></tr>
+                    <tr><th>"Action"</th><th class="before">"Before"</th><th class="after">"After"</th></tr>
                 </thead>
                 <tbody>{detail.decision.choices.iter().map(choice).collect_view()}</tbody>
             </table>

@@ -91,7 +91,7 @@ impl<'a> Comparison<'a> {
         } else if [old, new].iter().any(|piece| piece.block().kind() == Kind::Tool) {
             self.tool_reason()
         } else if self.twins[0].is_none() && self.is_rewrite(0, new) {
-            if without_values(old.block().text()).eq(without_values(new.block().text())) {
+            if differ_only_in_values(old.block().text(), new.block().text()) {
                 Reason::Volatile { place }
             } else {
                 Reason::Rewritten { place }
@@ -121,6 +121,13 @@ impl<'a> Comparison<'a> {
             came: only_in(self.new, self.old),
         }
     }
+}
+
+fn differ_only_in_values(old: &str, new: &str) -> bool {
+    let same_line =
+        |(old, new): (&str, &str)| old == new || without_values(old).eq(without_values(new));
+    old.split('\n').count() == new.split('\n').count()
+        && old.split('\n').zip(new.split('\n')).all(same_line)
 }
 
 /// The words of `text`, with each that holds a digit (a time, a count, an id) blanked.

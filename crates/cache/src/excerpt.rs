@@ -12,47 +12,46 @@ const LONGEST_DIFFERENCE: usize = 72;
 pub fn change_at(old: &Transcript, new: &Transcript, position: usize) -> Change {
     let piece = new.piece_at(position);
     // With the next block too, since a difference can lie at the very end of one.
-    let text_from_there = |transcript: &Transcript| -> Vec<char> {
+    let [old_text, new_text]: [String; 2] = [old, new].map(|transcript| {
         let pieces = transcript.pieces()[new.index_at(position)..].iter().take(2);
-        pieces.map(|piece| piece.chunk.text()).collect::<String>().chars().collect()
-    };
-    let (old_text, new_text) = (text_from_there(old), text_from_there(new));
-    let same = old_text.iter().zip(&new_text).take_while(|(a, b)| a == b).count();
-    let same_bytes: usize = new_text[..same].iter().map(|c| c.len_utf8()).sum();
+        pieces.map(|piece| piece.chunk.text()).collect()
+    });
+    let same = old_text.bytes().zip(new_text.bytes()).take_while(|(a, b)| a == b).count();
+    let same = new_text.floor_char_boundary(same);
     Change {
         token: position,
         source: piece.source,
-        offset: same_bytes.saturating_sub(piece.chunk.lead().len()).min(piece.block().text().len()),
+        offset: same.saturating_sub(piece.chunk.lead().len()).min(piece.block().text().len()),
         excerpt: excerpt(&new_text[..same], &old_text[same..], &new_text[same..]),
     }
 }
 
-fn excerpt(lead: &[char], old: &[char], new: &[char]) -> Excerpt {
-    let rejoin = rejoining_point(old, new);
-    let (old_end, new_end) = rejoin.unwrap_or((usize::MAX, usize::MAX));
-    let difference = |text: &[char], end: usize| {
-        let shown = text.iter().take(end.min(LONGEST_DIFFERENCE));
-        shown.copied().chain(rejoin.is_none().then_some('…')).collect()
-    };
-    let lead = rest_of_line(lead.iter().rev());
-    Excerpt {
-        lead: lead.chars().rev().collect(),
-        old: difference(old, old_end),
-        new: difference(new, new_end),
-        trail: rest_of_line(new.iter().skip(new_end)),
+fn excerpt(lead: &str, old: &str, new: &str) -> Excerpt {
+    let [old, new]: [Vec<char>; 2] =
+        [old, new].map(|text| text.chars().take(LONGEST_DIFFERENCE + CONTEXT + 1).collect());
+    let cut_short = |text: &[char]| text.iter().take(LONGEST_DIFFERENCE).chain(&['…']).collect();
+    let lead = rest_of_line(lead.chars().rev()).chars().rev().collect();
+    match rejoining_point(&old, &new) {
+        Some((old_end, new_end)) => Excerpt {
+            lead,
+            old: String::from_iter(&old[..old_end]),
+            new: String::from_iter(&new[..new_end]),
+            trail: rest_of_line(new[new_end..].iter().copied()),
+        },
+        None => Excerpt { lead, old: cut_short(&old), new: cut_short(&new), trail: String::new() },
     }
 }
 
-fn rest_of_line<'a>(text: impl Iterator<Item = &'a char>) -> String {
-    let line = text.take_while(|&&c| c != '\n').take(CONTEXT + 1).enumerate();
-    line.map(|(index, &c)| if index == CONTEXT { '…' } else { c }).collect()
+fn rest_of_line(text: impl Iterator<Item = char>) -> String {
+    let line = text.take_while(|&c| c != '\n').take(CONTEXT + 1).enumerate();
+    line.map(|(index, c)| if index == CONTEXT { '…' } else { c }).collect()
 }
 
 /// The nearest offsets from which both texts run on alike for a whole context.
 fn rejoining_point(old: &[char], new: &[char]) -> Option<(usize, usize)> {
-    let stretches = |text| <[char]>::windows(text, CONTEXT).take(LONGEST_DIFFERENCE).enumerate();
-    let points = stretches(old).filter_map(|(old_end, stretch)| {
-        Some((old_end, stretches(new).position(|(_, other)| other == stretch)?))
-    });
-    points.min_by_key(|(old_end, new_end)| old_end + new_end)
+    let with_sum = |sum: usize| (0..=sum).map(move |old_end| (old_end, sum - old_end));
+    (0..=LONGEST_DIFFERENCE).flat_map(with_sum).find(|&(old_end, new_end)| {
+        let pairs = old.iter().skip(old_end).zip(new.iter().skip(new_end));
+        pairs.take_while(|(a, b)| a == b).nth(CONTEXT - 1).is_some()
+    })
 }

@@ -22,7 +22,10 @@ pub fn Glyphs() -> impl IntoView {
     let pointed = RwSignal::new(None::<usize>);
     let point = move |event: PointerEvent| {
         let token = event_target::<Element>(&event).closest("[data-at]").ok().flatten();
-        pointed.set(token.and_then(|token| token.get_attribute("data-at")?.parse().ok()));
+        let position = token.and_then(|token| token.get_attribute("data-at")?.parse().ok());
+        if position != pointed.get() {
+            pointed.set(position);
+        }
     };
     let leave = move |event: PointerEvent| {
         if event.pointer_type() == "mouse" {
@@ -61,7 +64,8 @@ pub fn Glyphs() -> impl IntoView {
             aria-label="Tokens. The left and right arrows describe each."
             tabindex=0
             node_ref=container
-            on:pointerover=point
+            on:pointerdown=point
+            on:pointermove=point
             on:pointerleave=leave
             on:keydown=walk
             on:blur=move |_| pointed.set(None)

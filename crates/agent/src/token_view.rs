@@ -7,7 +7,7 @@ use lab_trace::{Fold, Section, Step, Stretch, TokenState};
 
 /// Tokens shown before and after the first uncached token, give or take a part of a line.
 const AROUND_FIRST_MISS: (usize, usize) = (24, 96);
-/// Tokens shown before and after a change that lies elsewhere, and the start of the output.
+/// Tokens shown before and after a change that lies elsewhere, and the start of the reply.
 const AROUND_OTHERS: (usize, usize) = (12, 40);
 /// Fewer tokens take less room than the fold would.
 const SHORTEST_FOLD: usize = 40;
@@ -27,8 +27,8 @@ pub fn sections(transcript: &Transcript, step: &Step, unfolded: &[Range<usize>])
     let change = step.miss.as_ref().and_then(|miss| miss.change.as_ref());
     let mut open = vec![
         around(step.usage.cached.0 as usize, AROUND_FIRST_MISS),
-        around(output.start, AROUND_OTHERS),
-        output.clone(),
+        around(transcript.context_len(), AROUND_OTHERS),
+        transcript.context_len()..output.end,
     ];
     open.extend(change.map(|change| around(change.token, AROUND_OTHERS)));
     open.extend_from_slice(unfolded);

@@ -9,15 +9,15 @@ test("a newcomer breaks the cache, sees where and why, fixes it, and goes back",
   await expect.poll(() => rowsWith(page, "again")).toBe(0);
 
   await page.getByRole("button", { name: "Put a clock in the system prompt" }).click();
-  await expect(hits).toContainText(/0\.\d%.*was 9\d\.\d%/);
-  await expect(page.locator(".why")).toContainText("A short value changed in the system prompt");
+  await expect(hits).toContainText(/0\.\d%.*from 9\d\.\d%/);
+  await expect(page.locator(".why")).toContainText("a clock or an id, changed in the system prompt");
   await expect(page.locator(".why")).toContainText(/tokens paid for again, \$0\.0\d+ more/);
   await expect(page.locator(".versions del")).toHaveText(/^[\d:]+$/);
-  await expect(page.locator(".flag + span")).toHaveText(/^\d$/);
+  await expect(page.locator(".miss + span")).toHaveText(/^\d$/);
   expect(fragment(page)).toBe("clock=second");
 
   await page.getByRole("button", { name: "Move the clock to the end" }).click();
-  await expect(hits).toContainText(/9\d\.\d%.*was 0\.\d%/);
+  await expect(hits).toContainText(/9\d\.\d%.*from 0\.\d%/);
   await page.goBack();
   await expect(option(page, "Clock in the prompt", "second")).toBeChecked();
   await page.goBack();
@@ -30,11 +30,12 @@ test("a change from the selected step keeps the steps before it, and survives a 
   await option(page, "Apply changes to", "from step 20").check();
   await option(page, "JSON key order", "shuffled").check();
   await expect(page.locator(".why")).toContainText("keys are in another order");
-  expect(fragment(page)).toBe("at.20.keys=shuffled&step=20");
+  expect(fragment(page)).toBe("at.20.keys=shuffled&step=20&scope=step");
   const stepsFromHere = (await rowsWith(page, "new")) - 19;
   expect(await rowsWith(page, "again")).toBe(stepsFromHere);
 
   await page.reload();
+  await expect(option(page, "JSON key order", "shuffled")).toBeChecked();
   await expect.poll(() => rowsWith(page, "again")).toBe(stepsFromHere);
   await page.getByRole("button", { name: "Undo step 20: keys = shuffled" }).click();
   await expect.poll(() => rowsWith(page, "again")).toBe(0);
@@ -104,6 +105,15 @@ test("Anthropic's breakpoints are drawn, and its counts are called estimates", a
   await expect(figure(page, "Hit rate")).toContainText("estimated");
   await page.getByLabel("Breakpoints").selectOption("automatic");
   await expect.poll(marksPerRow).toBe(1);
+});
+
+test("on a phone the settings are a drawer, with the figures still in view", async ({ page }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await open(page);
+  await page.getByRole("button", { name: "Settings" }).click();
+  await option(page, "Clock in the prompt", "second").check();
+  await expect(figure(page, "Hit rate")).toContainText(/0\.\d%.*from 9/);
+  await expect(figure(page, "Hit rate")).toBeInViewport();
 });
 
 test("the theme is in the link", async ({ page }) => {

@@ -25,7 +25,7 @@ test("the browser and the CLI give the same run", async ({ page }) => {
       await changeFragment(page, `${link}&step=${index + 1}`);
       const [figures, action] = await page.locator(".step-figures, .taken code").allTextContents();
       expect(figures).toContain(`${count(step.prompt_tokens)} in, ${count(step.output_tokens)} out`);
-      expect(figures).toContain(`hits (${count(step.cached_tokens)})`);
+      expect(figures).toContain(`${count(step.cached_tokens)} from cache`);
       expect(action).toBe(step.tool ?? "text reply");
     }
     expect(await rowsWith(page, "new")).toBe(steps.length);
@@ -48,7 +48,7 @@ test("run-painted comes when the new run is on the page, and the last of many ch
 
   await changeFragment(page, "scenario=intro&clock=second");
   expect(await rowsWith(page, "new")).toBe(cliSteps("scenario=intro&clock=second").length);
-  expect(await page.locator(".flag").allTextContents()).toEqual(["first miss"]);
+  expect(await page.locator(".miss").allTextContents()).toEqual(["first miss"]);
 });
 
 test("a failed download of the engine is reported, and can be tried again", async ({ page, context }) => {

@@ -23,7 +23,7 @@ test("pointing at a token tells its id, position, source and state", async ({ pa
   await open(page, `${link}&step=20`);
   const step = cliSteps(link)[19];
   const at = step?.cached_tokens ?? NaN;
-  await page.locator(".flag + span").hover();
+  await page.locator(".miss + span").hover();
   const tooltip = page.locator("[role=tooltip] dd");
   await expect(tooltip).toHaveText([`${step?.prompt_ids[at]}`, `${at}`, /the definition of \w+/, /new|again/]);
 
@@ -42,11 +42,13 @@ test("typing in an earlier message breaks the cache at that token", async ({ pag
 
   await expect(editor).toHaveValue(/^We are <b>now<\/b><\|im_end\|> buying 500/);
   await expect(page.locator(".versions ins")).toContainText("<|im_end|>");
-  await expect(page.locator(".flag + span")).toHaveText(" <");
+  await expect(page.locator(".miss + span")).toHaveText(" <");
   await expect.poll(() => rowsWith(page, "again")).toBe(1);
   await expect(page.locator(".notice")).toContainText("does not understand");
-  await expect.poll(() => fragment(page)).toMatch(/^at\.12\.edit\.user\.1=7%2C0%2C.*im_end.*&step=12$/);
+  await expect.poll(() => fragment(page)).toMatch(/^at\.12\.edit\.user\.1=7%2C0_\w+%2C.*im_end.*&step=12$/);
 
+  await page.keyboard.press("Escape");
+  await expect(page.getByLabel("Edit a message")).toBeFocused();
   await page.goBack();
   await expect.poll(() => rowsWith(page, "again")).toBe(0);
 });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use lab_settings::{Field, Group, Link, Problem, Settings, Splice};
+use lab_settings::{Field, Link, Problem, Settings, Splice};
 use lab_trace::{Answer, Detail, Query, Source, Step, Trace};
 use leptos::prelude::*;
 
@@ -19,8 +19,8 @@ pub struct Playground {
     /// The run before the last change.
     pub before: RwSignal<Option<Arc<Trace>>>,
     pub detail: RwSignal<Option<Arc<Detail>>>,
-    /// Whether the controls act from the selected step on, and not on the whole run.
-    pub from_here: RwSignal<bool>,
+    /// On a phone the settings are a drawer.
+    pub is_drawer_open: RwSignal<bool>,
     pub is_playing: RwSignal<bool>,
     pub editing: RwSignal<Option<Source>>,
     /// Opened folds, with the step that they belong to.
@@ -48,7 +48,7 @@ impl Playground {
             trace,
             before,
             detail,
-            from_here: RwSignal::new(false),
+            is_drawer_open: RwSignal::new(false),
             is_playing: RwSignal::new(false),
             editing: RwSignal::new(None),
             unfolded: RwSignal::default(),
@@ -89,9 +89,14 @@ impl Playground {
         Some((self.trace.read().as_ref()?.step(detail.step)?.clone(), detail))
     }
 
+    /// The step from which the controls act.
+    fn scope(self) -> u32 {
+        if self.address.link().from_step { self.selected() } else { 1 }
+    }
+
     /// The settings that the controls show and change.
     pub fn settings(self) -> Settings {
-        self.address.link().settings_at(if self.from_here.get() { self.selected() } else { 1 })
+        self.address.link().settings_at(self.scope())
     }
 
     pub fn change(self, entry: Entry, change: impl FnOnce(&mut Link)) {
@@ -109,16 +114,14 @@ impl Playground {
 
     pub fn set(self, field: &'static Field, value: &str, entry: Entry) -> Result<(), Problem> {
         let mut link = self.address.link();
-        if !field.can_change_mid_run() {
+        if field.can_change_mid_run() {
+            link.set_from(self.scope(), field, value)?;
+            link.step = link.step.or(link.from_step.then(|| self.selected()));
+        } else {
             link.clear_steps();
-            self.from_here.set(false);
+            link.set_from(1, field, value)?;
+            self.editing.set(None);
         }
-        let from = self.from_here.get().then(|| self.selected());
-        link.set_from(from.unwrap_or(1), field, value)?;
-        // With no step chosen the view opens at the worst miss, which is what most changes are
-        // about. The others are about the step on screen.
-        let stays = matches!(field.group, Group::Mock | Group::Prices) || field.key == "mask";
-        link.step = from.or(link.step.filter(|_| stays));
         self.unfolded.set(Default::default());
         self.is_playing.set(false);
         self.address.go(link, entry);

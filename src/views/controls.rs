@@ -1,4 +1,4 @@
-use lab_settings::{Change, Edit, Group, Link};
+use lab_settings::{Change, Edit, Group, Link, Scope};
 use leptos::prelude::*;
 
 use super::field::{FieldControl, Segmented};
@@ -11,13 +11,21 @@ const FOLDED: [Group; 4] = [Group::Cache, Group::Prices, Group::Mock, Group::Run
 
 #[component]
 pub fn Controls() -> impl IntoView {
+    let is_open = Playground::from_context().is_drawer_open;
     let principle =
         |group: Group| view! { <section><h2>{group.title()}</h2>{fields(group)}</section> };
     view! {
         <aside class="controls" aria-label="Settings">
             <section class="card task">{fields(Group::Task)}</section>
-            <div class="card knobs">
-                <Scope />
+            <div class="card knobs" class:open=is_open>
+                <button
+                    class="primary handle"
+                    aria-expanded=move || is_open.get().to_string()
+                    on:click=move |_| is_open.set(!is_open.get())
+                >
+                    {move || if is_open.get() { "Hide settings" } else { "Settings" }}
+                </button>
+                <ScopeSwitch />
                 {PRINCIPLES.map(principle)}
                 {FOLDED.map(|group| view! { <FoldedGroup group /> })}
             </div>
@@ -52,9 +60,13 @@ fn FoldedGroup(group: Group) -> impl IntoView {
 
 /// Whether a change applies to the whole run or from the selected step, and the changes made so.
 #[component]
-fn Scope() -> impl IntoView {
+fn ScopeSwitch() -> impl IntoView {
     let playground = Playground::from_context();
-    let from_step = Signal::derive(move || format!("from step {}", playground.selected()));
+    let [whole_run, from_step] =
+        [Scope::Run, Scope::Step].map(|it| &Scope::ALTERNATIVES[it as usize]);
+    let from_this_step =
+        Signal::derive(move || format!("{} {}", from_step.label, playground.selected()));
+    let choose = move |index| playground.change(Entry::Same, |link| link.from_step = index == 1);
     let undo = move |label: String, undo: Box<dyn Fn(&mut Link)>| {
         let undo = move |_| playground.change(Entry::New, &undo);
         let name = format!("Undo {label}");
@@ -78,12 +90,9 @@ fn Scope() -> impl IntoView {
             <Segmented
                 name="scope"
                 legend="Apply changes to"
-                options=vec![
-                    ("whole run".into(), "A change reruns from step 1."),
-                    (from_step, "The steps before it stay, and so does the cache that they filled."),
-                ]
-                chosen=Signal::derive(move || usize::from(playground.from_here.get()))
-                on_choose=Callback::new(move |index| playground.from_here.set(index == 1))
+                options=vec![(whole_run.label.into(), whole_run.help), (from_this_step, from_step.help)]
+                chosen=Signal::derive(move || usize::from(playground.address.link().from_step))
+                on_choose=Callback::new(choose)
             />
             <ul class="chips">{mid_run}</ul>
         </section>

@@ -58,8 +58,10 @@ pub fn Noticed() -> impl IntoView {
     let playground = Playground::from_context();
     let body = move || {
         let decision = &playground.detail.get()?.decision;
-        let count =
-            format!("It noticed {} of {} facts and calls.", decision.noticed, decision.items);
+        let count = format!(
+            "Each is a random draw. In all it noticed {} of {} facts and calls.",
+            decision.noticed, decision.items
+        );
         Some(view! {
             {decision.glances.chunk_by(|a, b| a.source == b.source).map(block_of_glances).collect_view()}
             <p class="help">{count}</p>
@@ -84,7 +86,7 @@ fn block_of_glances(glances: &[Glance]) -> impl IntoView + use<> {
     view! {
         <div>
             <small title=format!("Last seen in {source}")>
-                {format!("{tokens_after} tokens back \u{b7} {} chance", chance(odds))}
+                {format!("{tokens_after} tokens back \u{b7} {} to be noticed", chance(odds))}
             </small>
             <ul class="verdicts quotes">{glances.iter().map(item).collect_view()}</ul>
         </div>

@@ -2,9 +2,11 @@
 
 use lab_settings::Splice;
 use lab_trace::{Message, Source};
+use leptos::ev::KeyboardEvent;
 use leptos::html::Textarea;
 use leptos::prelude::*;
 
+use super::widgets::{focus, make_room_for_tokens};
 use crate::playground::Playground;
 
 /// Opens the editor on any message of the request, folded or not.
@@ -19,9 +21,9 @@ pub fn MessageMenu() -> impl IntoView {
     };
     let choose = move |event| {
         let menu = event_target::<web_sys::HtmlSelectElement>(&event);
-        if let Some(&source) =
-            menu.value().parse().ok().and_then(|i: usize| sources.get().get(i).copied()).as_ref()
-        {
+        let chosen =
+            menu.value().parse().ok().and_then(|index: usize| sources.read().get(index).copied());
+        if let Some(source) = chosen {
             playground.start_editing(source);
         }
         menu.set_value("");
@@ -44,22 +46,38 @@ pub fn Editor() -> impl IntoView {
 fn editor(playground: Playground, Message { source, original }: Message) -> impl IntoView {
     let original = StoredValue::new(original);
     let splice = move || playground.address.link().edit(playground.selected(), source).cloned();
-    let text = move || splice().map_or(original.get_value(), |it| it.apply(&original.read_value()));
+    let text = move || {
+        splice()
+            .and_then(|it| it.apply(&original.read_value()))
+            .unwrap_or_else(|| original.get_value())
+    };
     let edit = move |event| {
         playground
             .edit(source, Splice::between(&original.read_value(), &event_target_value(&event)));
     };
     let area = NodeRef::<Textarea>::new();
-    area.on_load(|area| _ = area.focus());
+    area.on_load(|_| {
+        focus("#editor");
+        make_room_for_tokens(".step");
+    });
+    let close = move || {
+        focus(".step select");
+        playground.editing.set(None);
+    };
+    let close_on_escape = move |event: KeyboardEvent| {
+        if event.key() == "Escape" {
+            close();
+        }
+    };
     view! {
-        <div class="editor">
+        <div class="editor" on:keydown=close_on_escape>
             <label for="editor">
                 {move || format!("Editing {source} from step {} on. Earlier steps keep the old text.", playground.selected())}
             </label>
             <button disabled=move || splice().is_none() on:click=move |_| playground.edit(source, None)>
                 "Undo"
             </button>
-            <button on:click=move |_| playground.editing.set(None)>"Done"</button>
+            <button on:click=move |_| close()>"Done"</button>
             <textarea id="editor" rows=4 spellcheck="false" node_ref=area prop:value=text on:input=edit />
         </div>
     }

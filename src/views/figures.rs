@@ -82,14 +82,14 @@ impl Figure {
             let verdict =
                 self.more_is_better.map(|more| if more == has_risen { "good" } else { "bad" });
             let arrow = if has_risen { "\u{25b2}" } else { "\u{25bc}" };
-            view! { <span class=verdict>{format!("{arrow} was {}", self.text(before))}</span> }
+            view! { <p class="change"><span class=verdict>{format!("{arrow} from {}", self.text(before))}</span></p> }
         });
         view! {
             <div class="card figure">
                 <h2>{self.name}" "<Tag provenance=self.provenance.unwrap_or(trace.counts()) /></h2>
                 <strong>{self.text(trace)}</strong>
-                <p class="note">{(self.note)(trace)}</p>
-                <p class="change">{change}</p>
+                {change}
+                <p>{(self.note)(trace)}</p>
             </div>
         }
     }

@@ -8,7 +8,7 @@ use leptos::html::Div;
 use leptos::prelude::*;
 use web_sys::Element;
 
-use super::widgets::state_class;
+use super::widgets::{focus, state_class};
 use crate::playground::Playground;
 
 /// How many tokens one click on a fold shows.
@@ -120,12 +120,14 @@ fn caption(playground: Playground, label: &str, editable: Option<Source>) -> imp
 fn flags(glyph: &Glyph, step: &Step) -> impl Iterator<Item = AnyView> {
     let holds = |position: usize| glyph.positions().contains(&position);
     let miss = step.miss.as_ref().and_then(|miss| match &miss.change {
-        _ if holds(miss.token) => Some(("flag", "first miss")),
-        Some(change) if holds(change.token) => Some(("flag", "changed here")),
+        _ if holds(miss.token) => Some(("flag miss", "first miss")),
+        Some(change) if holds(change.token) => Some(("flag miss", "changed here")),
         _ => None,
     });
+    let output = holds(step.usage.prompt.0 as usize).then_some(("flag model", "model writes"));
     let is_breakpoint = step.breakpoints.iter().any(|&position| holds(position));
-    let flags = is_breakpoint.then_some(("flag plain", "breakpoint")).into_iter().chain(miss);
+    let flags =
+        is_breakpoint.then_some(("flag plain", "breakpoint")).into_iter().chain(miss).chain(output);
     flags.map(|(class, text)| view! { <b class=class>{text}</b> }.into_any())
 }
 
@@ -160,7 +162,11 @@ fn folded(playground: Playground, fold: &Fold, timing: Option<String>) -> impl I
     let Range { start, end } = fold.tokens;
     let count = Tokens::from(fold.tokens.len());
     let button = move |label: &'static str, tokens: Range<usize>| {
-        view! { <button on:click=move |_| playground.unfold(tokens.clone())>{label}</button> }
+        let unfold = move |_| {
+            focus(".tokens");
+            playground.unfold(tokens.clone());
+        };
+        view! { <button on:click=unfold>{label}</button> }
     };
     let buttons = match fold.tokens.len() > UNFOLD_TOKENS {
         true => vec![

@@ -1,24 +1,39 @@
 //! Why the selected step missed, or else where to look or what to try.
 
 use lab_settings::{Clock, Field, Link};
-use lab_trace::{Fix, Miss, Step, Trace, Usd, counted};
+use lab_trace::{Ending, Fix, Miss, Step, Tokens, Trace, Usd, counted};
 use leptos::prelude::*;
 
-use super::widgets::{Prose, Tag};
+use super::widgets::{Prose, Tag, focus};
 use crate::address::Entry;
 use crate::playground::Playground;
 
 #[component]
 pub fn MissCard() -> impl IntoView {
     let playground = Playground::from_context();
-    move || {
+    let has_missed = move || playground.shown().is_some_and(|(step, _)| step.miss.is_some());
+    let body = move || {
         let (trace, (step, detail)) = (playground.trace.get()?, playground.shown()?);
         Some(match (&step.miss, trace.worst_miss()) {
             (Some(miss), _) => missed(playground, &step, miss, detail.fix.clone()).into_any(),
             (None, Some(worst)) => missed_elsewhere(playground, &trace, worst).into_any(),
-            (None, None) => never_missed(playground).into_any(),
+            (None, None) => never_missed(playground, &trace).into_any(),
         })
-    }
+    };
+    let notices = move || {
+        let notices = playground.trace.get()?.notices.clone();
+        Some(notices.into_iter().map(|text| view! { <p class="notice">{text}</p> }).collect_view())
+    };
+    view! { <section class="card why" class:missed=has_missed tabindex=-1>{body}{notices}</section> }
+}
+
+/// A button that replaces the card's content, and itself with it.
+fn action(label: String, act: impl Fn() + 'static) -> impl IntoView {
+    let click = move |_| {
+        focus(".why");
+        act();
+    };
+    view! { <button class="primary" on:click=click>{label}</button> }
 }
 
 fn missed(
@@ -28,53 +43,57 @@ fn missed(
     fix: Option<Fix>,
 ) -> impl IntoView + use<> {
     let button = fix.map(|Fix { label, link }| {
-        let apply = move |_| {
-            let mut fixed = Link::parse(&link).0;
-            fixed.theme = playground.address.link().theme;
+        action(label, move || {
+            let (mut fixed, view) = (Link::parse(&link).0, playground.address.link());
+            (fixed.step, fixed.theme) = (view.step, view.theme);
             playground.editing.set(None);
             playground.address.go(fixed, Entry::New);
-        };
-        view! { <button class="primary" on:click=apply>{label}</button> }
+        })
     });
     let wasted = step.usage.wasted;
     let extra =
         if wasted > Usd(0.0) { format!(", {wasted} more than a hit. ") } else { ". ".into() };
     view! {
-        <section class="card why missed">
-            <h2>"Why the cache missed"</h2>
-            <p><Prose text=&miss.explanation /></p>
-            <p>
-                <strong class="bad">{counted(step.usage.again.0, "token")}" paid for again"</strong>
-                {extra}
-                <Tag provenance=step.counts />
-            </p>
-            {button}
-        </section>
+        <h2>"Why the cache missed"</h2>
+        <p><Prose text=&miss.explanation /></p>
+        <p>
+            <strong class="bad">{counted(step.usage.again.0, "token")}" paid for again"</strong>
+            {extra}
+            <Tag provenance=step.counts />
+        </p>
+        {button}
     }
 }
 
 fn missed_elsewhere(playground: Playground, trace: &Trace, worst: u32) -> impl IntoView + use<> {
     let misses = counted(trace.misses() as u64, "other step");
     view! {
-        <section class="card why">
-            <h2>"This step lost nothing"</h2>
-            <p>{format!("{misses} paid again for {} tokens.", trace.total().again)}</p>
-            <button on:click=move |_| playground.select(worst)>{format!("Go to step {worst}")}</button>
-        </section>
+        <h2>"This step lost nothing"</h2>
+        <p>{format!("{misses} paid again for {} tokens.", trace.total().again)}</p>
+        {action(format!("Go to step {worst}"), move || playground.select(worst))}
     }
 }
 
-fn never_missed(playground: Playground) -> impl IntoView {
-    let add_clock = move |_| {
+fn never_missed(playground: Playground, trace: &Trace) -> impl IntoView + use<> {
+    let add_clock = move || {
         let clock = Field::named("clock").expect("a setting");
         playground.set(clock, &Clock::Second.to_string(), Entry::New).expect("a valid value");
     };
-    view! {
-        <section class="card why">
-            <h2>"Nothing was paid for twice"</h2>
-            <p>"Each request starts with the one before it, so the server computes only what is new."</p>
+    let suggestion = (trace.ending == Ending::Finished).then(|| {
+        view! {
             <p>"One changed token would spoil all that follows it. Try that:"</p>
-            <button class="primary" on:click=add_clock>"Put a clock in the system prompt"</button>
-        </section>
+            {action("Put a clock in the system prompt".into(), add_clock)}
+        }
+    });
+    let computed = match trace.total().rounded {
+        Tokens(0) => "only what is new.".into(),
+        rounded => {
+            format!("what is new, and {rounded} unchanged tokens that had not filled a block.")
+        }
+    };
+    view! {
+        <h2>"The cache never broke"</h2>
+        <p>"Each request starts with the one before it, so the server computes "{computed}</p>
+        {suggestion}
     }
 }

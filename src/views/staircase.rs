@@ -67,11 +67,7 @@ fn longest(trace: &Trace) -> usize {
 }
 
 fn legend(trace: &Trace) -> AnyView {
-    let has_rounding = trace
-        .steps
-        .iter()
-        .flat_map(|step| &step.stretches)
-        .any(|it| it.state == TokenState::Rounded);
+    let has_rounding = trace.total().rounded > Tokens(0);
     let states =
         PROMPT_STATES.into_iter().filter(|&state| state != TokenState::Rounded || has_rounding);
     let key =
@@ -148,28 +144,38 @@ fn row_end(number: u32, step: &Step, longest: usize) -> String {
     format!("--step:{number};--end:{:.2}%", step.usage.prompt.0 as f64 * 100.0 / longest as f64)
 }
 
-/// A few misses far enough apart are labelled at their rows. Otherwise the empty corner sums them up.
+/// A few misses are labelled at their rows, if there is room. Otherwise the empty corner sums them up.
 fn labels(trace: &Trace) -> AnyView {
     let missed = |(number, step): (u32, _)| Some((number, step, Step::cause(step)?));
     let misses: Vec<(u32, &Step, Cause)> = trace.numbered_steps().filter_map(missed).collect();
-    let have_room =
-        misses.windows(2).all(|pair| (pair[1].0 - pair[0].0) as usize * LINES >= trace.steps.len());
+    let longest = longest(trace);
     let text = |which: String, cause: Cause, again: Tokens| {
-        view! { <span>{format!("{which}: {} \u{b7} {again} tokens again", cause.label())}</span> }
+        view! { <span>{format!("{which}: {} \u{b7} {again} again", cause.label())}</span> }
+    };
+    let sum_up = |cause: Cause| {
+        let these: Vec<_> = misses.iter().filter(|miss| miss.2 == cause).collect();
+        let numbers = these.iter().map(|(number, ..)| number.to_string()).collect::<Vec<_>>();
+        let which = match numbers.len() {
+            1 => format!("step {}", numbers[0]),
+            ..=MOST_LABELS => format!("steps {}", numbers.join(", ")),
+            count => counted(count as u64, "step"),
+        };
+        text(which, cause, these.iter().map(|(_, step, _)| step.usage.again).sum())
+    };
+    let label = |&(number, step, cause): &(u32, &Step, Cause)| {
+        let text = text(format!("step {number}"), cause, step.usage.again);
+        view! { <p class="label" style=row_end(number, step, longest)>{text}</p> }
     };
 
-    if misses.len() <= MOST_LABELS && have_room {
-        let label = |&(number, step, cause): &(u32, &Step, Cause)| {
-            let text = text(format!("step {number}"), cause, step.usage.again);
-            view! { <p class="label" style=row_end(number, step, longest(trace))>{text}</p> }
-        };
-        return misses.iter().map(label).collect_view().into_any();
-    }
+    let is_apart =
+        |pair: &[(u32, _, _)]| (pair[1].0 - pair[0].0) as usize * LINES >= trace.steps.len();
+    let have_room = misses.len() <= MOST_LABELS
+        && misses.windows(2).all(is_apart)
+        && misses.iter().all(|(_, step, _)| step.usage.prompt.0 as usize * 5 <= longest * 3);
     let causes: BTreeSet<Cause> = misses.iter().map(|(_, _, cause)| *cause).collect();
-    let sum_up = |cause: Cause| {
-        let losses =
-            misses.iter().filter(|miss| miss.2 == cause).map(|(_, step, _)| step.usage.again);
-        text(counted(losses.clone().count() as u64, "step"), cause, losses.sum())
-    };
-    view! { <p class="summary">{causes.into_iter().map(sum_up).collect_view()}</p> }.into_any()
+    view! {
+        {have_room.then(|| misses.iter().map(label).collect_view())}
+        <p class="summary">{causes.into_iter().map(sum_up).collect_view()}</p>
+    }
+    .into_any()
 }

@@ -13,10 +13,6 @@ pub fn TokenCard() -> impl IntoView {
     let playground = Playground::from_context();
     let step = Memo::new(move |_| playground.shown().map(|(step, detail)| (detail.step, step)));
     let title = move || step.get().map(|(number, _)| format!("Step {number}, token by token"));
-    let notices = move || {
-        let notices = playground.trace.get()?.notices.clone();
-        Some(notices.into_iter().map(|text| view! { <p class="notice">{text}</p> }).collect_view())
-    };
     view! {
         <section class="card step">
             <div class="heading">
@@ -27,25 +23,23 @@ pub fn TokenCard() -> impl IntoView {
             <Editor />
             {move || Some(old_beside_new(step.get()?.1.miss?.change?.excerpt))}
             <Glyphs />
-            {notices}
         </section>
     }
 }
 
 fn step_figures(step: &Step) -> impl IntoView + use<> {
     let usage = step.usage;
-    let ratio = usage.input_per_output().map(|value| format!(" ({})", ratio(value)));
-    let figure = |value: String, rest: String, provenance: Option<Provenance>| {
-        let tag = provenance.map(|provenance| view! { " "<Tag provenance /> });
-        view! { <li><strong>{value}</strong>" "{rest}{tag}</li> }
+    let figure = |value: String, provenance: Provenance, note: String| {
+        view! { <li><strong>{value}</strong>" "<Tag provenance /><small>{note}</small></li> }
     };
-    let in_and_out = format!("in, {} out{}", usage.output, ratio.unwrap_or_default());
+    let [hits, ratio] = [usage.hit_rate().map(percent), usage.input_per_output().map(ratio)]
+        .map(Option::unwrap_or_default);
     view! {
         <ul class="step-figures">
-            {figure(usage.prompt.to_string(), in_and_out, None)}
-            {usage.hit_rate().map(|rate| figure(percent(rate), format!("hits ({})", usage.cached), None))}
-            {figure(usage.cost.to_string(), format!("({} uncached)", usage.cost_without_cache), Some(step.counts))}
-            {figure(usage.wait.to_string(), "wait".into(), Some(Provenance::Estimated))}
+            {figure(format!("{hits} hits"), step.counts, format!("{} from cache", usage.cached))}
+            {figure(usage.cost.to_string(), step.counts, format!("{} uncached", usage.cost_without_cache))}
+            {figure(usage.wait.to_string(), Provenance::Estimated, "to first token".into())}
+            {figure(ratio, step.counts, format!("{} in, {} out", usage.prompt, usage.output))}
         </ul>
     }
 }

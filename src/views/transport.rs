@@ -6,6 +6,7 @@ use leptos::ev;
 use leptos::prelude::*;
 use web_sys::Element;
 
+use super::widgets::make_room_for_tokens;
 use crate::playground::Playground;
 
 /// Long enough for the sweep and the typing in tokens.css, and a moment to read.
@@ -24,6 +25,7 @@ pub fn Transport() -> impl IntoView {
     let toggle = move |_| {
         if !is_playing.get() {
             playground.select(if is_at_end() { 1 } else { playground.selected() });
+            make_room_for_tokens(".run");
         }
         is_playing.update(|is_playing| *is_playing = !*is_playing);
     };

@@ -4,7 +4,9 @@ use lab_settings::Group;
 use lab_trace::{Provenance, TokenState};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
+use web_sys::{FocusOptions, HtmlElement};
+
+use crate::playground::Playground;
 
 /// Says how far a figure can be trusted. The mock's tag leads to its assumptions.
 #[component]
@@ -13,7 +15,11 @@ pub fn Tag(provenance: Provenance) -> impl IntoView {
     match provenance {
         Provenance::Mock => {
             let meaning = "Follows from the mock model's assumptions. Click to see them.";
-            let reveal = |_| _ = reveal_group(Group::Mock);
+            let is_drawer_open = Playground::from_context().is_drawer_open;
+            let reveal = move |_| {
+                is_drawer_open.set(true);
+                request_animation_frame(|| _ = reveal_group(Group::Mock));
+            };
             view! { <button class="tag mock" title=meaning on:click=reveal>{name}</button> }
                 .into_any()
         }
@@ -36,7 +42,28 @@ fn reveal_group(group: Group) -> Option<()> {
     let details = document().get_element_by_id(&group_id(group))?;
     details.set_attribute("open", "").ok()?;
     details.scroll_into_view_with_bool(false);
-    details.first_element_child()?.dyn_into::<HtmlElement>().ok()?.focus().ok()
+    focus(&format!("#{} > summary", details.id()));
+    Some(())
+}
+
+fn find(selector: &str) -> Option<HtmlElement> {
+    document().query_selector(selector).ok()??.dyn_into().ok()
+}
+
+/// For when the control that has the focus is about to go. It does not scroll.
+pub fn focus(selector: &str) {
+    let options = FocusOptions::new();
+    options.set_prevent_scroll(true);
+    find(selector).map(|element| element.focus_with_options(&options));
+}
+
+/// Scrolls the element to the top of the window, unless the tokens are in full view already.
+pub fn make_room_for_tokens(selector: &str) {
+    let height = window().inner_height().ok().and_then(|height| height.as_f64());
+    let bottom = find(".tokens").map(|tokens| tokens.get_bounding_client_rect().bottom());
+    if let Some(element) = find(selector).filter(|_| bottom > height) {
+        element.scroll_into_view();
+    }
 }
 
 /// Plain text in which what stands between backticks is set as code.

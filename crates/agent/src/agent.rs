@@ -118,7 +118,8 @@ impl Agent {
     pub fn edit(&mut self, source: Source, splice: &Splice) {
         if source == Source::System {
             self.system_edits.push(splice.clone());
-        } else if self.history.edit(source, splice) {
+        } else {
+            self.history.edit(source, splice);
             let phases = &self.scenario.phases;
             let results = self.history.successful_results();
             self.phase = results.fold(&phases[0], |phase, result| phase.after(result, phases));
@@ -161,7 +162,7 @@ impl Agent {
                 format!("{system}\n\n{}", harness.plan_request)
             }
         };
-        self.system_edits.iter().fold(text, |text, splice| splice.apply(&text))
+        self.system_edits.iter().fold(text, |text, splice| splice.apply(&text).unwrap_or(text))
     }
 
     /// If `call` wrote the plan: the call without it, since an in-place plan has only the one copy.

@@ -2,89 +2,123 @@
 //! only finds the control that a user would reach for.
 
 use lab_settings::{
-    Breakpoints, CacheName, Clock, Errors, Field, Keys, Link, MaskMode, Recitation, Settings,
-    Tools, Ttl,
+    Breakpoints, CacheName, Clock, Errors, FIELDS, Field, Group, Keys, Link, MaskMode, Recitation,
+    Settings, Tools, Ttl,
 };
 use lab_trace::{Cause, Fix, Miss, Source};
 
-/// A setting that can bring about a miss: its key, whether it does now, a better value, and a label.
-struct Suspect(&'static str, bool, &'static str, &'static str);
+/// A setting that can bring about a miss.
+struct Suspect {
+    key: &'static str,
+    is_at_fault: fn(&Settings) -> bool,
+    /// A value that is not, and the words for setting it.
+    remedy: (&'static str, &'static str),
+}
 
 pub fn suggest(link: &Link, step: u32, miss: &Miss) -> Option<Fix> {
     let mut fixed = link.clone();
+    let (before, now) = (link.settings_at(step - 1), link.settings_at(step));
     let source = miss.change.as_ref().map(|change| change.source);
-    let suspects = suspects(miss.cause, source, &link.settings_at(step));
-    let changed_here = link.changes().iter().filter(|change| change.step == step);
-    let mut switches = changed_here.map(|change| change.field).filter(|field| {
-        let is_suspect = suspects.iter().any(|Suspect(key, ..)| *key == field.key);
-        is_suspect
-            && (field.get)(&link.settings_at(step)) != (field.get)(&link.settings_at(step - 1))
-    });
+    let suspects = suspects(miss.cause, source);
+    // Undoing a change is no fix if the old value was at fault itself.
+    let could_undo = |field: &&Field| match suspects.iter().find(|it| it.key == field.key) {
+        Some(suspect) => !(suspect.is_at_fault)(&before),
+        None => miss.cause == Cause::OtherWorker && field.group == Group::Cache,
+    };
+    let mut switched = FIELDS.iter().filter(|field| (field.get)(&before) != (field.get)(&now));
 
     let label = if let Some(source) = source.filter(|&source| link.edit(step, source).is_some()) {
         fixed.set_edit(step, source, None);
         "Undo the edit".into()
-    } else if let Some(field) = switches.next() {
+    } else if let Some(field) = switched.find(could_undo) {
         fixed.undo_change(step, field);
         format!("Undo the change at step {step}")
     } else {
-        let Suspect(key, _, value, label) = suspects.iter().find(|Suspect(_, is_on, ..)| *is_on)?;
+        let is_at_fault = |it: &&Suspect| (it.is_at_fault)(&now) || (it.is_at_fault)(&before);
+        let Suspect { key, remedy: (value, label), .. } = suspects.iter().find(is_at_fault)?;
         fixed.set_from(1, Field::named(key)?, value).ok()?;
         (*label).into()
     };
     Some(Fix { label, link: fixed.to_string() })
 }
 
-fn suspects(cause: Cause, source: Option<Source>, now: &Settings) -> Vec<Suspect> {
-    let roll = |is_on| Suspect("breakpoints", is_on, "rolling", "Add a rolling breakpoint");
-    let only_if_switched = |key| Suspect(key, false, "", "");
+/// The likeliest first.
+fn suspects(cause: Cause, source: Option<Source>) -> &'static [Suspect] {
     match cause {
-        Cause::VolatileValue | Cause::HistoryEdited if source == Some(Source::System) => {
-            let has_clock = now.clock == Clock::Second
-                || now.clock == Clock::Day && cause == Cause::VolatileValue;
-            let in_place = now.recitation == Recitation::InPlace;
-            vec![
-                Suspect("clock", has_clock, "tail", "Move the clock to the end"),
-                Suspect("recitation", in_place, "append", "Append the plan instead"),
-            ]
-        }
-        Cause::VolatileValue | Cause::HistoryEdited => {
-            vec![Suspect("errors", now.errors != Errors::Keep, "keep", "Keep the failed steps")]
-        }
-        Cause::KeyOrder => {
-            vec![Suspect("keys", now.keys == Keys::Shuffled, "stable", "Keep one key order")]
-        }
-        Cause::ToolsChanged | Cause::ToolsReordered => {
-            vec![Suspect("tools", now.tools == Tools::Dynamic, "fixed", "Keep the tool list fixed")]
-        }
-        Cause::SettingChanged => vec![
-            Suspect("mask", now.mask != MaskMode::Auto, "auto", "Leave tool_choice at auto"),
-            only_if_switched("prefix"),
-        ],
-        Cause::NoBreakpoint => vec![
-            Suspect("cache", now.cache == CacheName::None, "sglang", "Turn the cache on"),
-            roll(true),
-        ],
-        Cause::BreakpointMisplaced => vec![
-            roll(now.breakpoints == Breakpoints::System),
-            Suspect("lookback", now.lookback < 20, "20", "Look back 20 blocks"),
-        ],
-        Cause::BelowMinimum => vec![
-            roll(now.breakpoints == Breakpoints::System),
-            Suspect("minimum", now.minimum > 512, "512", "Use a model that caches from 512 tokens"),
-        ],
-        Cause::Expired => vec![
-            Suspect(
-                "ttl",
-                now.ttl == Ttl::FiveMinutes && now.pause < 3600,
-                "1h",
-                "Keep entries for an hour",
-            ),
-            Suspect("pause", true, "5", "Shorten the pause"),
-        ],
-        Cause::Evicted => vec![Suspect("capacity", true, "1000000000", "Give the cache more room")],
-        Cause::OtherWorker => {
-            ["cache", "capacity", "block", "minimum", "lookback"].map(only_if_switched).into()
-        }
+        Cause::VolatileValue if source == Some(Source::System) => &[CLOCK],
+        Cause::HistoryEdited if source == Some(Source::System) => &[RECITATION, CLOCK],
+        Cause::VolatileValue | Cause::HistoryEdited => &[ERRORS],
+        Cause::KeyOrder => &[KEYS],
+        Cause::ToolsChanged | Cause::ToolsReordered => &[TOOLS],
+        Cause::SettingChanged => &[MASK],
+        Cause::NoBreakpoint => &[CACHE, BREAKPOINTS],
+        Cause::BreakpointMisplaced => &[BREAKPOINTS, LOOKBACK],
+        Cause::BelowMinimum => &[BREAKPOINTS, MINIMUM],
+        Cause::Expired => &[TTL, PAUSE],
+        Cause::Evicted => &[CAPACITY],
+        Cause::OtherWorker => &[],
     }
 }
+
+const CLOCK: Suspect = Suspect {
+    key: "clock",
+    is_at_fault: |it| matches!(it.clock, Clock::Day | Clock::Second),
+    remedy: ("tail", "Move the clock to the end"),
+};
+const RECITATION: Suspect = Suspect {
+    key: "recitation",
+    is_at_fault: |it| it.recitation == Recitation::InPlace,
+    remedy: ("append", "Append the plan instead"),
+};
+const ERRORS: Suspect = Suspect {
+    key: "errors",
+    is_at_fault: |it| it.errors == Errors::EraseLater,
+    remedy: ("keep", "Keep the failed steps"),
+};
+const KEYS: Suspect = Suspect {
+    key: "keys",
+    is_at_fault: |it| it.keys == Keys::Shuffled,
+    remedy: ("stable", "Keep one key order"),
+};
+const TOOLS: Suspect = Suspect {
+    key: "tools",
+    is_at_fault: |it| it.tools == Tools::Dynamic,
+    remedy: ("fixed", "Keep the tool list fixed"),
+};
+const MASK: Suspect = Suspect {
+    key: "mask",
+    is_at_fault: |it| it.mask != MaskMode::Auto,
+    remedy: ("auto", "Leave tool_choice at auto"),
+};
+const CACHE: Suspect = Suspect {
+    key: "cache",
+    is_at_fault: |it| it.cache == CacheName::None,
+    remedy: ("sglang", "Turn the cache on"),
+};
+const BREAKPOINTS: Suspect = Suspect {
+    key: "breakpoints",
+    is_at_fault: |it| matches!(it.breakpoints, Breakpoints::None | Breakpoints::System),
+    remedy: ("rolling", "Add a rolling breakpoint"),
+};
+const LOOKBACK: Suspect = Suspect {
+    key: "lookback",
+    is_at_fault: |it| it.lookback < 20,
+    remedy: ("20", "Look back 20 blocks"),
+};
+const MINIMUM: Suspect = Suspect {
+    key: "minimum",
+    is_at_fault: |it| it.minimum > 512,
+    remedy: ("512", "Use a model that caches from 512 tokens"),
+};
+const TTL: Suspect = Suspect {
+    key: "ttl",
+    is_at_fault: |it| it.ttl == Ttl::FiveMinutes && (300..3600).contains(&it.pause),
+    remedy: ("1h", "Keep entries for an hour"),
+};
+const PAUSE: Suspect =
+    Suspect { key: "pause", is_at_fault: |it| it.pause >= 300, remedy: ("5", "Shorten the pause") };
+const CAPACITY: Suspect = Suspect {
+    key: "capacity",
+    is_at_fault: |it| it.capacity < 2_000_000,
+    remedy: ("2000000", "Give the cache more room"),
+};

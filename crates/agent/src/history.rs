@@ -43,11 +43,14 @@ impl History {
         self.entries.extract_if(..end, |entry| entry.failed).for_each(drop);
     }
 
-    /// Returns whether there is such a message.
-    pub fn edit(&mut self, source: Source, splice: &Splice) -> bool {
-        let entry = self.entries.iter_mut().find(|entry| entry.part.source == source);
-        let block = entry.map(|entry| &mut entry.part.block);
-        block.map(|block| *block = Block::new(block.kind(), splice.apply(block.text()))).is_some()
+    pub fn edit(&mut self, source: Source, splice: &Splice) {
+        for Entry { part, .. } in
+            self.entries.iter_mut().filter(|entry| entry.part.source == source)
+        {
+            if let Some(text) = splice.apply(part.block.text()) {
+                part.block = Block::new(part.block.kind(), text);
+            }
+        }
     }
 }
 

@@ -1,10 +1,11 @@
 use lab_cache::Ledger;
 use lab_mock::Mock;
 use lab_prompt::{Exchange, Part, Renderer, Vocabulary};
-use lab_settings::{Edit, Link, Settings};
+use lab_settings::Link;
 use lab_trace::{Ending, Source, Trace};
 
 use crate::agent::{Agent, Turn};
+use crate::notices;
 use crate::run::{Record, Run};
 use crate::scenario::Scenario;
 use crate::seeds::Stream;
@@ -37,14 +38,15 @@ impl Lab {
             let settings = link.settings_at(number);
             if number > settings.limit {
                 break Ending::Stopped(format!(
-                    "The run reached its `limit` of {}.",
+                    "It reached its step limit (`limit={}`).",
                     settings.limit
                 ));
             }
             agent.advance(&settings);
             let editable = agent.editable(&settings);
             for edit in link.edits().iter().filter(|edit| edit.step == number) {
-                notices.extend(apply(edit, &mut agent, &mock, &settings));
+                notices.extend(notices::about_edit(edit, &editable, &mock));
+                agent.edit(edit.source, &edit.splice);
             }
 
             // One step: ask the model, run its call, and pass the exchange through the cache.
@@ -79,7 +81,7 @@ impl Lab {
             }
         };
 
-        notices.extend(unreached(link, steps.len() as u32));
+        notices.extend(notices::about_link(link, steps.len() as u32));
         renderer.release_unused();
         let checks = scenario.checks.iter().map(|check| check.judge(&agent.files())).collect();
         Run {
@@ -89,38 +91,4 @@ impl Lab {
             trace: Trace { scenario: name.to_string(), steps, ending, checks, notices },
         }
     }
-}
-
-/// Makes the edit, and says so if it does less than it seems to.
-fn apply(edit: &Edit, agent: &mut Agent, mock: &Mock, settings: &Settings) -> Option<String> {
-    let Edit { step, source, splice } = edit;
-    let understood = |agent: &Agent| {
-        let part = agent.editable(settings).into_iter().find(|part| part.source == *source);
-        part.map(|part| mock.understood(&part.block))
-    };
-    let Some(before) = understood(agent) else {
-        return Some(format!("Step {step} does not carry {source}, so that edit changed nothing."));
-    };
-    agent.edit(*source, splice);
-    let after = understood(agent)?;
-    let lost = before.iter().find(|phrase| !after.contains(phrase));
-    match lost {
-        _ if after.iter().any(|phrase| !before.contains(phrase)) => None,
-        Some(phrase) => Some(format!(
-            "After the edit at step {step}, the mock no longer finds \u{201c}{}\u{201d} in {source}. \
-             It knows only fixed phrases, so it cannot follow other wording.",
-            phrase.trim()
-        )),
-        None => Some(format!(
-            "The mock does not understand the edit to {source} at step {step}: it knows only fixed \
-             phrases. The tokens and the cache follow the edit; the mock reads nothing new in it."
-        )),
-    }
-}
-
-fn unreached(link: &Link, last_step: u32) -> Option<String> {
-    let steps =
-        link.changes().iter().map(|it| it.step).chain(link.edits().iter().map(|it| it.step));
-    let first = steps.filter(|&step| step > last_step).min()?;
-    Some(format!("The link changes step {first}, but the run made no such request."))
 }

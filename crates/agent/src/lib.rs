@@ -9,6 +9,7 @@ mod compose;
 mod fix;
 mod history;
 mod lab;
+mod notices;
 mod phases;
 mod run;
 mod scenario;

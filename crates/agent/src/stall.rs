@@ -35,14 +35,15 @@ impl LoopWatch {
         let stood_still = self.last_context.replace(length) == Some(length);
         (self.repeats >= MOST_REPEATS).then(|| {
             let why = match &request.mask {
+                _ if stood_still => " With each failure erased, nothing tells the model so.".into(),
                 Mask::Specified(prefix) => {
                     format!(" The mask allows only tools whose names start with `{prefix}`.")
                 }
-                _ if stood_still => " With each failure erased, nothing tells the model so.".into(),
-                _ => String::new(),
+                _ => " What they return gives the model nothing new to act on.".into(),
             };
             format!(
-                "An endless loop: the last {MOST_REPEATS} steps only repeated earlier calls.{why}"
+                "An endless loop: the last {MOST_REPEATS} steps only repeated earlier calls, such as `{}`.{why}",
+                reply.tool_name().unwrap_or_default()
             )
         })
     }

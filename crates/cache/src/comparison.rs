@@ -91,7 +91,7 @@ impl<'a> Comparison<'a> {
         } else if [old, new].iter().any(|piece| piece.block().kind() == Kind::Tool) {
             self.tool_reason()
         } else if self.twins[0].is_none() && self.is_rewrite(0, new) {
-            if differ_only_in_values(old.block().text(), new.block().text()) {
+            if first_differ_in_a_value(old.block().text(), new.block().text()) {
                 Reason::Volatile { place }
             } else {
                 Reason::Rewritten { place }
@@ -123,11 +123,10 @@ impl<'a> Comparison<'a> {
     }
 }
 
-fn differ_only_in_values(old: &str, new: &str) -> bool {
-    let same_line =
-        |(old, new): (&str, &str)| old == new || without_values(old).eq(without_values(new));
-    old.split('\n').count() == new.split('\n').count()
-        && old.split('\n').zip(new.split('\n')).all(same_line)
+/// Looks only at the first line that differs, since that is where the cache breaks.
+fn first_differ_in_a_value(old: &str, new: &str) -> bool {
+    let changed = old.lines().zip(new.lines()).find(|(old, new)| old != new);
+    changed.is_some_and(|(old, new)| without_values(old).eq(without_values(new)))
 }
 
 /// The words of `text`, with each that holds a digit (a time, a count, an id) blanked.

@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -103,22 +104,13 @@ fn diagnose(now: &Transcript, earlier: Earlier, lookup: &Lookup, comparison: &Co
             Some(change_at(&earlier.sent.transcript, now, earlier.kept)),
         ),
     };
-    let (read, first_uncached) = (Tokens::from(lookup.read), now.piece_at(lookup.read));
-    let parts = |at| format!("The prompt parts from the last one at token {at}");
-    let consequence = match change.as_ref().map(|change| Tokens::from(change.token)) {
-        None => format!("The miss starts at token {read}, in {}.", first_uncached.label()),
-        Some(at) if at == read => {
-            format!("{}, and every later token depends on that one.", parts(at))
-        }
-        Some(at) if read == Tokens(0) => {
-            format!("{}, and no cache entry ends before it.", parts(at))
-        }
-        Some(at) if at > read => {
-            format!("{}; the last cache entry before it ends at {read}.", parts(at))
-        }
-        Some(at) => format!(
-            "{}. An older request that began alike was still cached, up to {read}.",
-            parts(at)
+    let first_uncached = now.piece_at(lookup.read);
+    let consequence = match &change {
+        Some(change) => reach_of_change(change.token, lookup),
+        None => format!(
+            "The miss starts at token {}, in {}.",
+            Tokens::from(lookup.read),
+            first_uncached.label()
         ),
     };
     let explanation = format!("{reason} {consequence}");
@@ -129,4 +121,23 @@ fn diagnose(now: &Transcript, earlier: Earlier, lookup: &Lookup, comparison: &Co
         change,
         explanation,
     }
+}
+
+/// Says where a change lies, and why the hit ended where it did.
+fn reach_of_change(position: usize, lookup: &Lookup) -> String {
+    let [changed, read] = [position, lookup.read].map(Tokens::from);
+    let rest = match (read.cmp(&changed), lookup.out_of_reach.map(Tokens::from)) {
+        (Ordering::Equal, _) => ", and every later token depends on it.".into(),
+        (Ordering::Greater, _) => format!(
+            ". This cache still held an older request with the same start, up to token {read}. \
+             A cache with one slot would have lost that too."
+        ),
+        (Ordering::Less, Some(entry)) => format!(
+            ". An entry ends at token {entry}, but it lies beyond the lookback, so only {read} were read."
+        ),
+        (Ordering::Less, None) => {
+            format!(". This cache serves only whole entries, so it read {read}.")
+        }
+    };
+    format!("The first difference is at token {changed}{rest}")
 }

@@ -52,7 +52,7 @@ impl Display for Reason {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let sentence = match self {
             Self::Volatile { place } => {
-                format!("A short value changed in {place}; the rest of it is the same.")
+                format!("A short value, such as a clock or an id, changed in {place}.")
             }
             Self::Rewritten { place } => format!("The text of {place} was rewritten."),
             Self::Removed { place } => format!("This request no longer carries {place}."),
@@ -62,8 +62,8 @@ impl Display for Reason {
             }
             Self::ToolsReordered => "The same tools are listed in another order.".into(),
             Self::ToolsChanged { left, came } => {
-                let moves = [(left, "left"), (came, "came")].map(|(names, verb)| {
-                    (!names.is_empty()).then(|| format!("{} {verb}", name_a_few(names)))
+                let moves = [(left, "removed"), (came, "added")].map(|(names, verb)| {
+                    (!names.is_empty()).then(|| format!("{verb} {}", name_a_few(names)))
                 });
                 match moves.into_iter().flatten().collect::<Vec<_>>().join("; ").as_str() {
                     "" => "A tool's definition changed.".into(),
@@ -73,10 +73,10 @@ impl Display for Reason {
             Self::CachingOff => {
                 "Prefix caching is off, so every request starts from nothing.".into()
             }
-            Self::ColdCache => "This request went to another cache, which was still empty.".into(),
+            Self::ColdCache => "A change of cache, or of its limits, means a new server, which starts empty.".into(),
             Self::Evicted => "The text is unchanged, but the cache had no room to keep it.".into(),
             Self::NoBreakpoint => {
-                "This provider stores and reads only at breakpoints, and none was set.".into()
+                "This provider stores and reads only at breakpoints, and this request or the last set none.".into()
             }
             Self::BelowMinimum { length, minimum } => format!(
                 "The previous request marked {} tokens, and fewer than {} are not stored.",
@@ -89,8 +89,8 @@ impl Display for Reason {
                 counted(lifetime.seconds(), "second"),
             ),
             Self::Unmarked { last_breakpoint } => format!(
-                "The last breakpoint stands at token {}. What follows it is not cached, \
-                 however stable it is.",
+                "Breakpoints cover only the first {} tokens of this request or the last. What follows \
+                 is not cached, however stable it is.",
                 Tokens::from(*last_breakpoint),
             ),
             Self::OutOfReach { lookback } => format!(

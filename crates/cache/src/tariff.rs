@@ -1,4 +1,4 @@
-use std::ops::Range;
+use std::ops::{Add, Range};
 
 use lab_prompt::Transcript;
 use lab_trace::{Seconds, Stretch, TokenState, Tokens, Usage, Usd};
@@ -26,7 +26,9 @@ impl Tariff {
     ) -> Usage {
         let prompt = transcript.prompt_len();
         let output = transcript.end() - prompt;
-        let again = stretches.iter().filter(|stretch| stretch.state == TokenState::Again);
+        let in_state =
+            |state| stretches.iter().filter(move |it| it.state == state).map(|it| &it.tokens);
+        let count = |state| in_state(state).map(|tokens| Tokens::from(tokens.len())).sum();
         let surcharge = |tokens: &Range<usize>| {
             Usd(self.uncached(tokens, lookup).0 - bill(tokens.len(), self.cached).0)
         };
@@ -34,14 +36,15 @@ impl Tariff {
         Usage {
             prompt: prompt.into(),
             cached: lookup.read.into(),
-            again: again.clone().map(|stretch| Tokens::from(stretch.tokens.len())).sum(),
+            again: count(TokenState::Again),
+            rounded: count(TokenState::Rounded),
             written: (lookup.write.len() + lookup.long_write.len()).into(),
             output: output.into(),
             cost: bill(lookup.read, self.cached)
                 + self.uncached(&(lookup.read..prompt), lookup)
                 + bill(output, self.output),
             cost_without_cache: bill(prompt, self.input) + bill(output, self.output),
-            wasted: again.fold(Usd(0.0), |sum, stretch| sum + surcharge(&stretch.tokens)),
+            wasted: in_state(TokenState::Again).map(surcharge).fold(Usd(0.0), Add::add),
             wait: wait(prompt - lookup.read),
             wait_without_cache: wait(prompt),
         }

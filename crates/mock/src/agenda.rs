@@ -52,17 +52,23 @@ struct Mind<'a> {
 }
 
 impl<'a> Mind<'a> {
-    /// The move with the newest trigger; among equals, the first in the playbook. A rule is never
+    /// The first move that the newest possible trigger calls for. A rule is never
     /// news, wherever it is recited, so it triggers a move only when no fact does.
     fn next_move(&self) -> Option<(Intent<'a>, &'a Item<&'a Fact<'a>>)> {
-        let options = self.playbook.moves.iter().rev().filter_map(|step| {
-            let newest_first = self.attention.facts.iter().rev().filter(|item| item.noticed);
-            let mut triggers =
-                newest_first.filter(|item| step.on.iter().any(|on| on == item.what.name));
-            triggers.find_map(|trigger| Some((step, trigger, self.gather(step, trigger.what)?)))
-        });
-        let (step, trigger, values) =
-            options.max_by_key(|(_, trigger, _)| (!trigger.what.is_rule, trigger.block))?;
+        let newest_first = || self.attention.facts.iter().rev().filter(|item| item.noticed);
+        let facts = newest_first().filter(|item| !item.what.is_rule);
+        let triggers = facts.chain(newest_first().filter(|item| item.what.is_rule));
+        let (step, trigger, values) = triggers
+            .flat_map(|trigger| {
+                let moves = self
+                    .playbook
+                    .moves
+                    .iter()
+                    .filter(|it| it.on.iter().any(|on| on == trigger.what.name));
+                moves
+                    .filter_map(move |step| Some((step, trigger, self.gather(step, trigger.what)?)))
+            })
+            .next()?;
         Some((self.intend(step, &values), trigger))
     }
 

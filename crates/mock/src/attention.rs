@@ -65,13 +65,9 @@ impl<'a> Attention<'a> {
         let mut eye = Eye { pieces, fade, rng };
         let mut attention = Self { facts: vec![], calls: vec![] };
         let mut seen = FxHashSet::default();
-        let is_error = |block: usize| {
-            let block = pieces.get(block).map(Piece::block);
-            block.is_some_and(|b| b.kind() == Kind::Result && b.text().starts_with("Error"))
-        };
+        let is_error = |block: usize| readings.get(block).is_some_and(|reading| reading.is_error);
         for (block, (piece, reading)) in pieces.iter().zip(readings).enumerate().rev() {
-            let is_call = piece.block().kind() == Kind::Call;
-            let failed = is_error(block + usize::from(is_call));
+            let failed = piece.block().kind() == Kind::Call && is_error(block + 1);
             if let Some(action) = reading.call() {
                 let result = (block + 1).min(pieces.len() - 1);
                 attention.calls.push(eye.look(result, PastCall { action, failed }));

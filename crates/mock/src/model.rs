@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::Playbook;
 use crate::agenda::Agenda;
 use crate::attention::Attention;
-use crate::reading::Reading;
+use crate::reading::{ERROR_MARK, Reading};
 use crate::sampling::Draw;
 use crate::scores::Scorer;
 
@@ -77,7 +77,11 @@ impl<'p> Mock<'p> {
 
     /// The phrases of `block` that mean something to the mock.
     pub fn understood(&self, block: &Block) -> Vec<String> {
-        Reading::new(self.playbook, block).facts.into_iter().map(|fact| fact.quote).collect()
+        let reading = Reading::new(self.playbook, block);
+        let error = reading.is_error.then_some(ERROR_MARK);
+        let whole_call = reading.call().map(|_| block.text());
+        let facts = reading.facts.iter().map(|fact| fact.quote.as_str());
+        facts.chain(error).chain(whole_call).map(String::from).collect()
     }
 }
 
@@ -87,7 +91,11 @@ fn glances(attention: &Attention, agenda: &Agenda) -> Vec<Glance> {
     let facts = rules.chain(trigger).map(|item| item.glance(item.what.quote.trim().into()));
     let failures = attention.calls.iter().rev().filter(|item| item.what.failed).map(|item| {
         let action = &item.what.action;
-        item.glance(format!("Failed: {} {}", action.tool().unwrap_or_default(), action.subject()))
+        item.glance(format!(
+            "The failure of {} {}",
+            action.tool().unwrap_or_default(),
+            action.subject()
+        ))
     });
     facts.chain(failures.take(FAILURES_SHOWN)).collect()
 }

@@ -8,6 +8,8 @@ use crate::{Playbook, Values};
 
 /// The name under which [`crate::playbook::Habits::plan_request`] is read.
 pub const PLAN_REQUEST: &str = "plan_request";
+/// What the result of a failed call starts with.
+pub const ERROR_MARK: &str = "Error";
 
 /// What the mock makes of one block. It depends on the block alone, so it is made once.
 #[derive(Default)]
@@ -16,6 +18,7 @@ pub struct Reading<'p> {
     /// For a call: its tool, and those of its arguments that are text.
     call: Option<(String, Vec<(String, String)>)>,
     pub tool: Option<Tool>,
+    pub is_error: bool,
 }
 
 /// A tool that the request defines.
@@ -49,8 +52,11 @@ impl<'p> Reading<'p> {
                 Self {
                     facts: arguments.iter().flat_map(|(_, text)| facts(playbook, text)).collect(),
                     call: block.tool_name().map(|tool| (tool.into(), arguments)),
-                    tool: None,
+                    ..Self::default()
                 }
+            }
+            Kind::Result if block.text().starts_with(ERROR_MARK) => {
+                Self { is_error: true, ..Self::default() }
             }
             _ => Self { facts: facts(playbook, block.text()), ..Self::default() },
         }

@@ -48,14 +48,16 @@ impl Draw {
         });
         shown.truncate(CHOICES_SHOWN);
         shown.sort_by(|&a, &b| self.before[b].total_cmp(&self.before[a]));
-        let choice = |index: usize| Choice {
-            tool: candidates[index].action.tool().map(String::from),
-            preview: (interest(index) > NEGLIGIBLE).then(|| {
-                candidates[index].action.subject().chars().take(PREVIEW_CHARACTERS).collect()
-            }),
-            before_mask: self.before[index],
-            after_mask: self.after[index],
-            taken: index == self.taken,
+        let choice = |index: usize| {
+            let Candidate { action, slip, .. } = &candidates[index];
+            let preview = slip.unwrap_or(action.subject()).chars().take(PREVIEW_CHARACTERS);
+            Choice {
+                tool: action.tool().map(String::from),
+                preview: (interest(index) > NEGLIGIBLE).then(|| preview.collect()),
+                before_mask: self.before[index],
+                after_mask: self.after[index],
+                taken: index == self.taken,
+            }
         };
         shown.into_iter().map(choice).collect()
     }

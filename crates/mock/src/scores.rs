@@ -28,6 +28,8 @@ pub struct Candidate<'a> {
     pub action: Action<'a>,
     pub score: f64,
     pub aim: &'a str,
+    /// Why it is on offer, if it does not serve the aim.
+    pub slip: Option<&'static str>,
 }
 
 pub struct Scorer<'a> {
@@ -39,63 +41,77 @@ pub struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     /// Holds a text reply and a call of each defined tool, so that no possible mask empties it.
     pub fn candidates(&self, agenda: &Agenda<'a>) -> Vec<Candidate<'a>> {
-        let mut candidates: Vec<Candidate> = Vec::new();
-        let mut offer = |action: Action<'a>, score: f64, aim: &'a str| {
-            let score = score + self.availability(&action);
-            match candidates.iter_mut().find(|known| known.action == action) {
-                Some(known) => known.score = log_sum(known.score, score),
-                None if score.is_finite() => candidates.push(Candidate { action, score, aim }),
-                None => {}
-            }
-        };
-
+        let mut offers = Vec::new();
         let mut urgency = 0.0;
         for intent in &agenda.chores {
-            self.spread(intent)
-                .for_each(|(action, score)| offer(action, urgency + score, intent.aim));
+            offers.extend(self.spread(intent, urgency));
             if intent.ways.iter().any(|(action, _)| self.availability(action) == 0.0) {
                 urgency -= LESS_URGENT;
             }
         }
         let work = &agenda.work;
-        self.spread(work).for_each(|(action, score)| offer(action, urgency + score, work.aim));
+        offers.extend(self.spread(work, urgency));
+
+        let slip = |action, score: f64, slip| Candidate {
+            action,
+            score: urgency + score,
+            aim: work.aim,
+            slip: Some(slip),
+        };
         if let Some((action, run)) = rhythm(&agenda.work_done) {
             let odds = self.temperament.imitate * RUT * run as f64;
-            offer(action.clone(), urgency + log(odds), "Do as before, without reading");
+            offers.push(slip(action.clone(), log(odds), "a repeat, unread"));
         }
+        let calls = self.tools.iter().map(|tool| misapplied(tool, &work.ways[0].0));
+        for action in calls.chain([Action::Say("I cannot go on with the tools at hand.".into())]) {
+            let score = AIMLESS - self.lesson(&action);
+            offers.push(slip(action, score, "a blind guess"));
+        }
+        self.merge(offers)
+    }
 
-        let no_aim = "Nothing useful is left to choose";
-        for tool in &self.tools {
-            let action = misapplied(tool, &work.ways[0].0);
-            let score = urgency + AIMLESS - self.lesson(&action);
-            offer(action, score, no_aim);
+    /// Drops the offers that cannot be made, and adds up those of one action.
+    fn merge(&self, offers: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
+        let mut candidates: Vec<Candidate> = Vec::new();
+        for mut offer in offers {
+            offer.score += self.availability(&offer.action);
+            match candidates.iter_mut().find(|known| known.action == offer.action) {
+                Some(known) => known.score = log_sum(known.score, offer.score),
+                None if offer.score.is_finite() => candidates.push(offer),
+                None => {}
+            }
         }
-        offer(
-            Action::Say("I cannot go on with the tools at hand.".into()),
-            urgency + AIMLESS,
-            no_aim,
-        );
         candidates
     }
 
-    /// The intent's ways, the best at 0, and then the tools that could be mistaken for the best.
-    fn spread(&self, intent: &Intent<'a>) -> impl Iterator<Item = (Action<'a>, f64)> {
-        let learned = |action: Action<'a>, score: f64| (score - self.lesson(&action), action);
+    /// The intent's ways, the best at `urgency`, and the tools that could be mistaken for the best.
+    fn spread(&self, intent: &Intent<'a>, urgency: f64) -> Vec<Candidate<'a>> {
+        let learned = |action: Action<'a>, score: f64, slip| Candidate {
+            score: score - self.lesson(&action),
+            action,
+            aim: intent.aim,
+            slip,
+        };
         let mut ways: Vec<_> =
-            intent.ways.iter().map(|(a, score)| learned(a.clone(), *score)).collect();
-        ways.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-        let (top, best) = ways[0].clone();
+            intent.ways.iter().map(|(it, score)| learned(it.clone(), *score, None)).collect();
+        ways.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let (top, best) = (ways[0].score, ways[0].action.clone());
 
         if let Some(intended) = best.tool().and_then(|name| self.tool(name)) {
             for tool in self.tools.iter().filter(|tool| tool.name != intended.name) {
                 let alike = tool.similarity(intended);
                 let odds = self.temperament.confuse * MIX_UP * alike * alike;
                 if odds > 0.0 {
-                    ways.push(learned(misapplied(tool, &best), top + log(odds)));
+                    ways.push(learned(
+                        misapplied(tool, &best),
+                        top + log(odds),
+                        Some("a mix-up of tools"),
+                    ));
                 }
             }
         }
-        ways.into_iter().map(move |(score, action)| (action, score - top))
+        ways.iter_mut().for_each(|way| way.score = way.score - top + urgency);
+        ways
     }
 
     fn lesson(&self, action: &Action) -> f64 {

@@ -43,7 +43,7 @@ macro_rules! choice {
 
 choice!(ScenarioName {
     Research = "research", "Compare 16 suppliers",
-        "About 50 calls. Three rules are stated once, and the user adds a fourth.";
+        "List them in euros, cheapest first, and skip any without a warranty. Midway, the user adds a rule.";
     Intro = "intro", "Find the last ferry", "About 6 steps, short enough to read whole.";
     Build = "build", "Repair a failing build", "The obvious commands do not work on this machine.";
 });
@@ -101,6 +101,11 @@ choice!(Breakpoints {
 choice!(Ttl {
     FiveMinutes = "5m", "5 minutes", "An entry lives 5 minutes from its last use.";
     OneHour = "1h", "1 hour", "An entry lives an hour from its last use, and costs more to write.";
+});
+
+choice!(Scope {
+    Run = "run", "whole run", "A change reruns from step 1.";
+    Step = "step", "from step", "The steps before it stay, and so does the cache that they filled.";
 });
 
 choice!(Theme {

@@ -2,6 +2,7 @@ use std::fmt::{self, Display, Formatter};
 use std::str::FromStr;
 
 use lab_trace::Source;
+use xxhash_rust::xxh32::xxh32;
 
 /// A user's change to the text of one block, from `step` on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,43 +47,62 @@ pub struct Splice {
     pub start: usize,
     pub removed: usize,
     pub inserted: String,
+    /// A hash of the old text as far as the splice reaches. Another seed or bulk can put other text
+    /// in the same message, which the splice would garble.
+    pub check: Option<u32>,
 }
 
 impl Splice {
     /// The shortest splice that turns `old` into `new`, if they differ.
     pub fn between(old: &str, new: &str) -> Option<Self> {
-        let (old, new): (Vec<char>, Vec<char>) = (old.chars().collect(), new.chars().collect());
-        let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let (old, new) = (&old[start..], &new[start..]);
-        let kept = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
-        (old != new).then(|| Self {
+        let (was, now): (Vec<char>, Vec<char>) = (old.chars().collect(), new.chars().collect());
+        let start = was.iter().zip(&now).take_while(|(a, b)| a == b).count();
+        let (was, now) = (&was[start..], &now[start..]);
+        let kept = was.iter().rev().zip(now.iter().rev()).take_while(|(a, b)| a == b).count();
+        let removed = was.len() - kept;
+        (was != now).then(|| Self {
             start,
-            removed: old.len() - kept,
-            inserted: new[..new.len() - kept].iter().collect(),
+            removed,
+            inserted: now[..now.len() - kept].iter().collect(),
+            check: Some(check(old, start + removed)),
         })
     }
 
-    /// Positions past the end of `text` mean its end.
-    pub fn apply(&self, text: &str) -> String {
+    /// `None` if the splice starts past the end of `text`, or was made for another.
+    pub fn apply(&self, text: &str) -> Option<String> {
+        let end = self.start.saturating_add(self.removed);
+        let fits = self.start <= text.chars().count()
+            && self.check.is_none_or(|it| it == check(text, end));
         let head = text.chars().take(self.start);
-        let tail = text.chars().skip(self.start.saturating_add(self.removed));
-        head.chain(self.inserted.chars()).chain(tail).collect()
+        fits.then(|| head.chain(self.inserted.chars()).chain(text.chars().skip(end)).collect())
     }
+}
+
+fn check(text: &str, characters: usize) -> u32 {
+    xxh32(text.chars().take(characters).collect::<String>().as_bytes(), 0)
 }
 
 impl FromStr for Splice {
     type Err = ();
 
     fn from_str(text: &str) -> Result<Self, ()> {
-        let mut fields = text.splitn(3, ',');
-        let mut number = || fields.next().and_then(|n| n.trim().parse().ok()).ok_or(());
-        let (start, removed) = (number()?, number()?);
-        Ok(Self { start, removed, inserted: fields.next().ok_or(())?.into() })
+        let (start, rest) = text.split_once(',').ok_or(())?;
+        let (span, inserted) = rest.split_once(',').ok_or(())?;
+        let (removed, check) =
+            span.split_once('_').map_or((span, None), |(n, check)| (n, Some(check)));
+        let number = |text: &str| text.trim().parse().map_err(drop);
+        Ok(Self {
+            start: number(start)?,
+            removed: number(removed)?,
+            inserted: inserted.into(),
+            check: check.map(|hex| u32::from_str_radix(hex, 16)).transpose().map_err(drop)?,
+        })
     }
 }
 
 impl Display for Splice {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        write!(f, "{},{},{}", self.start, self.removed, self.inserted)
+        let check = self.check.map(|check| format!("_{check:x}")).unwrap_or_default();
+        write!(f, "{},{}{check},{}", self.start, self.removed, self.inserted)
     }
 }

@@ -2,7 +2,7 @@ use std::fmt::{self, Display, Formatter};
 
 use lab_trace::Source;
 
-use crate::{Edit, FIELDS, Field, Problem, Settings, Splice, Theme};
+use crate::{Edit, FIELDS, Field, Problem, Scope, Settings, Splice, Theme};
 
 /// A run and the view of it: the page's fragment, and the CLI's argument.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +15,8 @@ pub struct Link {
     edits: Vec<Edit>,
     /// The selected step.
     pub step: Option<u32>,
+    /// Whether the controls act from the selected step on, and not on the whole run.
+    pub from_step: bool,
     /// `None` follows the system.
     pub theme: Option<Theme>,
 }
@@ -107,12 +109,12 @@ impl Link {
     pub fn clear_steps(&mut self) {
         self.changes.clear();
         self.edits.clear();
-        self.step = None;
+        (self.step, self.from_step) = (None, false);
     }
 
     /// The link without its view, so that equal runs have equal links.
     pub fn run_only(&self) -> Self {
-        Self { step: None, theme: None, ..self.clone() }
+        Self { step: None, from_step: false, theme: None, ..self.clone() }
     }
 }
 
@@ -133,6 +135,7 @@ impl Display for Link {
             query.append_pair(&edit.key(), &edit.splice.to_string());
         }
         query.extend_pairs(self.step.map(|step| ("step", step.to_string())));
+        query.extend_pairs(self.from_step.then(|| ("scope", Scope::Step.to_string())));
         query.extend_pairs(self.theme.map(|theme| ("theme", theme.to_string())));
         f.write_str(&query.finish())
     }

@@ -1,7 +1,7 @@
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use crate::{Control, Edit, Field, Link, Theme};
+use crate::{Control, Edit, Field, Link, Scope, Theme};
 
 /// About what a browser accepts in an address.
 const LONGEST_LINK: usize = 2_000_000;
@@ -50,6 +50,10 @@ impl Link {
             "step" => {
                 let step: NonZeroU32 = read_value(key, value.trim(), "a step number from 1")?;
                 self.step = Some(step.get());
+            }
+            "scope" => {
+                let expected = Control::Choice(Scope::ALTERNATIVES).expected();
+                self.from_step = read_value::<Scope>(key, value.trim(), &expected)? == Scope::Step;
             }
             "theme" => {
                 let expected = Control::Choice(Theme::ALTERNATIVES).expected();

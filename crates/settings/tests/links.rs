@@ -71,6 +71,14 @@ fn a_bad_key_is_named_and_the_rest_is_kept() {
 }
 
 #[test]
+fn a_splice_fits_only_text_that_starts_like_its_own() {
+    let splice = Splice::between("a red hat", "a blue hat").unwrap();
+    assert_eq!(splice.apply("a red coat").as_deref(), Some("a blue coat"));
+    assert_eq!(splice.apply("the old hat"), None);
+    assert_eq!("9,0,x".parse::<Splice>().unwrap().apply("short"), None);
+}
+
+#[test]
 fn a_link_past_the_limits_is_refused() {
     assert_eq!(Link::parse(&"seed=2&".repeat(5000)), (Link::default(), vec![Problem::TooLong]));
 }
@@ -104,8 +112,8 @@ proptest! {
 
     #[test]
     fn a_splice_turns_the_old_text_into_the_new(old in "[ab茶🙂]{0,8}", new in "[ab茶🙂]{0,8}") {
-        let edited = Splice::between(&old, &new).map_or(old.clone(), |splice| splice.apply(&old));
-        prop_assert_eq!(edited, new);
+        let edited = Splice::between(&old, &new).map_or(Some(old.clone()), |splice| splice.apply(&old));
+        prop_assert_eq!(edited, Some(new));
     }
 
     #[test]

@@ -21,7 +21,8 @@ pub struct Decision {
 pub struct Choice {
     /// `None` for a text reply.
     pub tool: Option<String>,
-    /// The start of the first argument, or of the text. `None` for an unlikely action.
+    /// The start of the first argument or of the text, or what kind of mistake the action would be.
+    /// `None` for an unlikely one.
     pub preview: Option<String>,
     pub before_mask: f64,
     /// `None` if the mask forbids the action.

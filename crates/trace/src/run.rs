@@ -35,7 +35,7 @@ impl Trace {
     }
 
     pub fn total(&self) -> Usage {
-        self.steps.iter().map(|step| step.usage).sum()
+        self.steps.iter().fold(Usage::default(), |total, step| total + step.usage)
     }
 
     /// Totals are exact only if every step is.

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use derive_more::{Add, Sum};
+use derive_more::Add;
 use serde::{Deserialize, Serialize};
 
 use crate::{Cause, Miss, Provenance, Seconds, Tokens, Usd};
@@ -65,11 +65,12 @@ impl TokenState {
 }
 
 /// The figures of one step, or their sum over a run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Add, Sum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Add, Serialize, Deserialize)]
 pub struct Usage {
     pub prompt: Tokens,
     pub cached: Tokens,
     pub again: Tokens,
+    pub rounded: Tokens,
     /// Billed at a cache-write price.
     pub written: Tokens,
     pub output: Tokens,

@@ -30,7 +30,7 @@ impl Display for Tokens {
 }
 
 /// An amount of US dollars.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Add, Sum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Add, Serialize, Deserialize)]
 pub struct Usd(pub f64);
 
 impl Display for Usd {
@@ -40,7 +40,7 @@ impl Display for Usd {
         let decimals = match size {
             0.0 | 1.0.. => 2,
             0.1.. => 3,
-            0.001.. => 4,
+            0.0001.. => 4,
             _ => 6,
         };
         let sign = if self.0 < 0.0 { "-" } else { "" };
@@ -49,13 +49,17 @@ impl Display for Usd {
 }
 
 /// A length of time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Add, Sum, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Add, Serialize, Deserialize)]
 pub struct Seconds(pub f64);
 
 impl Display for Seconds {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let decimals = if self.0 < 10.0 { 2 } else { 1 };
-        f.pad(&format!("{:.decimals$} s", self.0))
+        let decimals = match self.0 {
+            ..10.0 => 2,
+            ..100.0 => 1,
+            _ => 0,
+        };
+        f.pad(&format!("{:.decimals$} s", self.0).separate_with_commas())
     }
 }
 
@@ -103,8 +107,8 @@ mod tests {
 
     #[test]
     fn small_amounts_keep_their_digits() {
-        let shown = [0.0, 0.000_42, 0.0017, 0.291, 1234.5, -0.25].map(|usd| Usd(usd).to_string());
-        assert_eq!(shown, ["$0.00", "$0.000420", "$0.0017", "$0.291", "$1,234.50", "-$0.250"]);
+        let shown = [0.0, 0.000_042, 0.0017, 0.291, 1234.5, -0.25].map(|usd| Usd(usd).to_string());
+        assert_eq!(shown, ["$0.00", "$0.000042", "$0.0017", "$0.291", "$1,234.50", "-$0.250"]);
     }
 
     #[test]

@@ -80,6 +80,7 @@ fn each_fault_has_its_cause_and_a_fix_that_removes_it() {
         ("recitation=in-place", Cause::HistoryEdited),
         ("at.12.recitation=off", Cause::HistoryEdited),
         ("at.12.edit.result.5=0,5,Hello", Cause::HistoryEdited),
+        ("at.12.recitation=in-place&limit=12", Cause::HistoryEdited),
         ("cache=none", Cause::NoBreakpoint),
         ("capacity=8000", Cause::Evicted),
         ("cache=vllm&capacity=8000", Cause::Evicted),
@@ -100,6 +101,44 @@ fn each_fault_has_its_cause_and_a_fix_that_removes_it() {
             let fix = detail(&broken, None).fix.expect(&link);
             assert_eq!(causes(&run(&fix.link)), [], "{link} fixed as {}", fix.link);
         }
+    }
+}
+
+#[test]
+fn a_fix_does_not_undo_a_change_for_the_better() {
+    let fix = detail(&run("clock=second&at.20.clock=off"), Some(20)).fix.unwrap();
+    assert_eq!(fix.link, "clock=tail");
+}
+
+#[test]
+fn an_entry_beyond_the_lookback_is_named() {
+    let trace = run("cache=anthropic&at.30.edit.result.15=0,0,x").trace;
+    let entry = lab_trace::Tokens::from(*trace.steps[14].breakpoints.last().unwrap());
+    let explanation = &trace.step(30).unwrap().miss.as_ref().unwrap().explanation;
+    assert!(
+        explanation.contains(&format!("{entry}, but it lies beyond the lookback")),
+        "{explanation}"
+    );
+}
+
+#[test]
+fn an_edit_that_cannot_apply_is_skipped_and_named() {
+    for edit in
+        ["at.3.edit.result.40=0,0,x", "at.3.edit.system=99999,0,x", "at.3.edit.user.1=0,2_f00,x"]
+    {
+        let trace = run(edit).trace;
+        assert_eq!(trace.steps, run("").trace.steps);
+        assert!(trace.notices[0].contains("skipped"), "{edit}");
+    }
+}
+
+#[test]
+fn writing_the_plan_does_not_send_the_mock_back_to_work_that_is_done() {
+    for seed in 1..=40 {
+        let calm = "assume.fade=0&assume.imitate=0&assume.confuse=0";
+        let trace = run(&format!("scenario=build&{calm}&seed={seed}")).trace;
+        let repairs = trace.steps.iter().filter(|step| step.action() == "file_replace");
+        assert_eq!(repairs.count(), 1, "seed {seed}");
     }
 }
 
@@ -127,7 +166,7 @@ fn the_mock_writes_what_the_context_says_and_gives_up_on_an_unknown_task() {
 
     let lost = run(&format!("{calm}&edit.user.1=0,999,Write+a+poem."));
     assert_eq!((lost.trace.steps.len(), lost.trace.success()), (1, false));
-    assert!(lost.trace.notices[0].contains("no longer finds"));
+    assert!(lost.trace.notices.iter().any(|notice| notice.contains("no longer finds")));
 }
 
 #[test]
@@ -152,5 +191,5 @@ fn a_run_that_cannot_end_is_stopped_with_the_reason() {
     assert!(stop_reason("mask=specified&prefix=mail_").contains("starts with `mail_`"));
     assert!(stop_reason("mask=specified&prefix=browser_").contains("endless loop"));
     assert!(stop_reason("scenario=build&errors=erase&temperature=0").contains("failure erased"));
-    assert!(stop_reason("limit=3").contains("`limit`"));
+    assert!(stop_reason("limit=3").contains("`limit=3`"));
 }

@@ -39,7 +39,7 @@ fn edit() -> impl Strategy<Value = (u32, Source, Splice)> {
         select(vec![Source::System, Source::User(1), Source::Reply(step), Source::Result(step)])
     });
     let splice = (0..300usize, 0..40usize, "[ \n\"a7茶🙂]{0,6}")
-        .prop_map(|(start, removed, inserted)| Splice { start, removed, inserted });
+        .prop_map(|(start, removed, inserted)| Splice { start, removed, inserted, check: None });
     (1..12u32, source, splice)
 }
 

@@ -22,6 +22,12 @@ struct Entry {
     lifetime: Lifetime,
 }
 
+impl Entry {
+    fn is_live(self, now: u64) -> bool {
+        now - self.last_used < self.lifetime.seconds()
+    }
+}
+
 struct Breakpoint {
     block: usize,
     /// In tokens.
@@ -35,6 +41,9 @@ impl Cache for Anthropic {
         let breakpoints = breakpoints(sent);
         let (hit, expired) = self.look_back(sent.time, &keys, &breakpoints);
         let read = hit.map_or(0, |block| sent.transcript.context()[block].end());
+
+        let is_live = |key| self.entries.get(key).is_some_and(|entry| entry.is_live(sent.time));
+        let furthest = keys.iter().rposition(is_live).filter(|&block| Some(block) > hit);
 
         if let Some(block) = hit {
             self.entries.entry(keys[block]).and_modify(|entry| entry.last_used = sent.time);
@@ -53,6 +62,7 @@ impl Cache for Anthropic {
             long_write: read..long_end,
             write: long_end..end,
             breakpoints: breakpoints.iter().map(|mark| mark.end).collect(),
+            out_of_reach: furthest.map(|block| sent.transcript.context()[block].end()),
             obstacle: earlier.and_then(|earlier| self.obstacle(sent, earlier, expired)),
             ..Lookup::default()
         }
@@ -75,7 +85,7 @@ impl Anthropic {
         let mut expired = None;
         for block in breakpoints.iter().rev().flat_map(reach) {
             let Some(&entry) = self.entries.get(&keys[block]) else { continue };
-            if now - entry.last_used < entry.lifetime.seconds() {
+            if entry.is_live(now) {
                 return (Some(block), expired);
             }
             expired.get_or_insert(entry);

@@ -95,6 +95,8 @@ pub struct Lookup {
     pub long_write: Range<usize>,
     pub write: Range<usize>,
     pub breakpoints: Vec<usize>,
+    /// The end of a longer entry that matched, but that no breakpoint looked back to.
+    pub out_of_reach: Option<usize>,
     /// What kept it from reading text that had not changed.
     pub obstacle: Option<Reason>,
 }

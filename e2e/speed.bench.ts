@@ -7,6 +7,8 @@ import type * as Tokenizer from "gpt-tokenizer/encoding/o200k_base";
 
 import { type Timing, changeFragment, cliSteps, firstVisit } from "./lab.js";
 
+/** Every page gets other text, so nothing that the worker has tokenised is of use. */
+const NEW_PAGES = "bulk";
 const CHANGES = [
   "clock=second",
   "keys=shuffled",
@@ -16,8 +18,9 @@ const CHANGES = [
   "errors=erase-later",
   "cache=vllm",
   "cache=anthropic",
+  NEW_PAGES,
 ];
-const REPEATS = 3;
+const REPEATS = 5;
 const LARGE_PROMPT = 95_000;
 
 /** The usual way: tokenise each prompt whole in JavaScript, then paint a span for each token of the last. */
@@ -77,16 +80,36 @@ function cliMilliseconds(link: string): string {
   return median(times, Number).toFixed(0);
 }
 
+let seed = Date.now() % 1_000_000;
+
+/** The links before and after a change. Each pair has a seed of its own, so no run is computed twice. */
+function links(change: string, bulk: number): [string, string] {
+  const base = `seed=${++seed}&bulk=`;
+  const plain = `${base}${bulk}`;
+  return change === NEW_PAGES ? [`${base}${bulk + 1}`, plain] : [plain, `${plain}&${change}`];
+}
+
+async function repeat<T>(measure: () => Promise<T>): Promise<T[]> {
+  const results: T[] = [];
+  while (results.length < REPEATS) results.push(await measure());
+  return results;
+}
+
 test("a changed setting, beside the usual way", async ({ page, browser, baseURL }) => {
   const { gzippedBytes } = await firstVisit(page);
   const firstRun = await page.evaluate(() => performance.getEntriesByName("run-painted")[0]?.startTime);
-  const peer = await browser.newPage({ viewport: page.viewportSize() });
-  await peer.goto(`${baseURL}../e2e/`);
+  const small = new Map<string, string>();
+  for (const change of CHANGES) {
+    small.set(change, cells(median(await repeat(() => ours(page, ...links(change, 1))), total)));
+  }
 
   let bulk = 1;
   const lastPrompt = (): number => cliSteps(`bulk=${bulk}`).at(-1)?.prompt_tokens ?? NaN;
   while (lastPrompt() < LARGE_PROMPT) bulk += 1;
-  await baseline(peer, cliSteps("").map((step) => step.prompt));
+  const peer = await browser.newPage({ viewport: page.viewportSize() });
+  await peer.goto(`${baseURL}../e2e/`);
+  const theirs = (link: string): Promise<Timing> => baseline(peer, cliSteps(link).map((step) => step.prompt));
+  await theirs("");
 
   const lines = [
     `Chromium ${browser.version()}. Milliseconds, as total (engine + paint); median of ${REPEATS}.`,
@@ -94,26 +117,15 @@ test("a changed setting, beside the usual way", async ({ page, browser, baseURL 
     "| Change | Small | Large | Large, the usual way | Times faster |",
     "|---|--:|--:|--:|--:|",
   ];
-  // Each measurement has a seed of its own, so its run has not been computed before.
-  let seed = Date.now() % 1_000_000;
-  for (const change of [...CHANGES, "bulk"]) {
-    const [small, large]: [Timing[], { ours: Timing; theirs: Timing }[]] = [[], []];
-    const links = (size: number): [string, string] => {
-      const base = `seed=${++seed}&bulk=`;
-      const to = `${base}${size}`;
-      return change === "bulk" ? [`${base}${size + 1}`, to] : [to, `${to}&${change}`];
-    };
-    for (let repeat = 0; repeat < REPEATS; repeat++) {
-      small.push(await ours(page, ...links(1)));
-      const [from, to] = links(bulk);
-      const prompts = cliSteps(to).map((step) => step.prompt);
-      large.push({ ours: await ours(page, from, to), theirs: await baseline(peer, prompts) });
-    }
-    const speedUp = (pair: (typeof large)[0]): number => total(pair.theirs) / total(pair.ours);
-    const pair = median(large, speedUp);
-    const name = change === "bulk" ? "`bulk`: every page is new" : `\`${change}\``;
-    const row = [name, cells(median(small, total)), cells(pair.ours), cells(pair.theirs)];
-    lines.push(`| ${row.join(" | ")} | ${speedUp(pair).toFixed(0)} |`);
+  for (const change of CHANGES) {
+    const pairs = await repeat(async () => {
+      const [from, to] = links(change, bulk);
+      const pair = { ours: await ours(page, from, to), theirs: await theirs(to) };
+      return { ...pair, speedUp: total(pair.theirs) / total(pair.ours) };
+    });
+    const pair = median(pairs, ({ speedUp }) => speedUp);
+    const row = [`\`${change}\``, small.get(change), cells(pair.ours), cells(pair.theirs), pair.speedUp.toFixed(0)];
+    lines.push(`| ${row.join(" | ")} |`);
   }
   lines.push(
     `\nFirst visit: ${(gzippedBytes / 1e6).toFixed(2)} MB gzipped, first run after ${firstRun?.toFixed(0)} ms.`,

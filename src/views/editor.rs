@@ -6,7 +6,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::html::Textarea;
 use leptos::prelude::*;
 
-use super::widgets::{focus, make_room_for_tokens};
+use super::widgets::{Notices, focus, make_room_for_tokens};
 use crate::playground::Playground;
 
 /// Opens the editor on any message of the request, folded or not.
@@ -78,7 +78,8 @@ fn editor(playground: Playground, Message { source, original }: Message) -> impl
                 "Undo"
             </button>
             <button on:click=move |_| close()>"Done"</button>
-            <textarea id="editor" rows=4 spellcheck="false" node_ref=area prop:value=text on:input=edit />
+            <textarea id="editor" rows=5 spellcheck="false" node_ref=area prop:value=text on:input=edit />
         </div>
+        <Notices />
     }
 }

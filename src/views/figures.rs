@@ -76,13 +76,16 @@ impl Figure {
     }
 
     fn card(&self, trace: &Trace, before: Option<&Trace>) -> impl IntoView + use<> {
-        let changed = before.filter(|it| !it.steps.is_empty() && self.text(it) != self.text(trace));
-        let change = changed.map(|before| {
+        let change = before.filter(|it| !it.steps.is_empty()).map(|before| {
             let has_risen = (self.value)(trace) > (self.value)(before);
             let verdict =
                 self.more_is_better.map(|more| if more == has_risen { "good" } else { "bad" });
-            let arrow = if has_risen { "\u{25b2}" } else { "\u{25bc}" };
-            view! { <p class="change"><span class=verdict>{format!("{arrow} from {}", self.text(before))}</span></p> }
+            let (class, text) = match (self.text(before), has_risen) {
+                (old, _) if old == self.text(trace) => (None, "no change".into()),
+                (old, true) => (verdict, format!("\u{25b2} from {old}")),
+                (old, false) => (verdict, format!("\u{25bc} from {old}")),
+            };
+            view! { <p class="change"><span class=class>{text}</span></p> }
         });
         view! {
             <div class="card figure">

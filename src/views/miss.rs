@@ -4,7 +4,7 @@ use lab_settings::{Clock, Field, Link};
 use lab_trace::{Ending, Fix, Miss, Step, Tokens, Trace, Usd, counted};
 use leptos::prelude::*;
 
-use super::widgets::{Prose, Tag, focus};
+use super::widgets::{Notices, Prose, Tag, focus};
 use crate::address::Entry;
 use crate::playground::Playground;
 
@@ -20,10 +20,8 @@ pub fn MissCard() -> impl IntoView {
             (None, None) => never_missed(playground, &trace).into_any(),
         })
     };
-    let notices = move || {
-        let notices = playground.trace.get()?.notices.clone();
-        Some(notices.into_iter().map(|text| view! { <p class="notice">{text}</p> }).collect_view())
-    };
+    // An open editor shows them itself.
+    let notices = move || playground.editing.read().is_none().then(Notices);
     view! { <section class="card why" class:missed=has_missed tabindex=-1>{body}{notices}</section> }
 }
 

@@ -42,8 +42,7 @@ fn reveal_group(group: Group) -> Option<()> {
     let details = document().get_element_by_id(&group_id(group))?;
     details.set_attribute("open", "").ok()?;
     details.scroll_into_view_with_bool(false);
-    focus(&format!("#{} > summary", details.id()));
-    Some(())
+    find(&format!("#{} > summary", details.id()))?.focus().ok()
 }
 
 fn find(selector: &str) -> Option<HtmlElement> {
@@ -63,6 +62,16 @@ pub fn make_room_for_tokens(selector: &str) {
     let bottom = find(".tokens").map(|tokens| tokens.get_bounding_client_rect().bottom());
     if let Some(element) = find(selector).filter(|_| bottom > height) {
         element.scroll_into_view();
+    }
+}
+
+/// Where the link does less than it seems to.
+#[component]
+pub fn Notices() -> impl IntoView {
+    let playground = Playground::from_context();
+    move || {
+        let notices = playground.trace.get()?.notices.clone();
+        Some(notices.into_iter().map(|text| view! { <p class="notice">{text}</p> }).collect_view())
     }
 }
 

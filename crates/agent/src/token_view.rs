@@ -5,9 +5,9 @@ use std::ops::Range;
 use lab_prompt::Transcript;
 use lab_trace::{Fold, Section, Step, Stretch, TokenState};
 
-/// Tokens shown before and after the first uncached token, give or take a part of a line.
-const AROUND_FIRST_MISS: (usize, usize) = (24, 96);
-/// Tokens shown before and after a change that lies elsewhere, and the start of the reply.
+/// Tokens shown before and after the first miss, give or take a part of a line.
+const AROUND_MISS: (usize, usize) = (24, 80);
+/// The same for the other turning points: a change, the end of a full hit, the start of the reply.
 const AROUND_OTHERS: (usize, usize) = (12, 40);
 /// Fewer tokens take less room than the fold would.
 const SHORTEST_FOLD: usize = 40;
@@ -26,7 +26,10 @@ pub fn sections(transcript: &Transcript, step: &Step, unfolded: &[Range<usize>])
     };
     let change = step.miss.as_ref().and_then(|miss| miss.change.as_ref());
     let mut open = vec![
-        around(step.usage.cached.0 as usize, AROUND_FIRST_MISS),
+        around(
+            step.usage.cached.0 as usize,
+            if step.miss.is_some() { AROUND_MISS } else { AROUND_OTHERS },
+        ),
         around(transcript.context_len(), AROUND_OTHERS),
         transcript.context_len()..output.end,
     ];

@@ -48,12 +48,12 @@ pub fn about_edit(edit: &Edit, editable: &[Part], mock: &Mock) -> Vec<String> {
 
 pub fn about_link(link: &Link, last_step: u32) -> impl Iterator<Item = String> {
     let changes = link.changes().iter().map(|change| change.step);
-    let steps = changes.clone().chain(link.edits().iter().map(|edit| edit.step));
+    let steps = changes.chain(link.edits().iter().map(|edit| edit.step));
     let unreached = steps.filter(|&step| step > last_step).min();
     let unreached = unreached
         .map(|step| format!("The link changes step {step}, but the run made no such request."));
 
-    let mut settings = changes.chain([1]).map(|step| link.settings_at(step));
+    let mut settings = (1..=last_step).map(|step| link.settings_at(step));
     let asks_for_a_group =
         settings.any(|it| it.cache == CacheName::Anthropic && it.mask == MaskMode::Specified);
     let group = asks_for_a_group.then(|| {

@@ -1,9 +1,9 @@
 //! Inside the mock model at the selected step.
 
-use lab_trace::{Choice, Glance, Provenance};
+use lab_trace::{Choice, Glance};
 use leptos::prelude::*;
 
-use super::widgets::{Prose, Tag};
+use super::widgets::{MockCard, Prose};
 use crate::playground::Playground;
 
 #[component]
@@ -17,14 +17,18 @@ pub fn NextAction() -> impl IntoView {
             <table class="choices">
                 <caption class="help">"Probability before and after the mask"</caption>
                 <thead>
-                    <tr><th>"Action"</th><th class="before">"Before"</th><th class="after">"After"</th></tr>
+                    <tr>
+                        <th>"Action"</th>
+                        <th class="before">"Before"</th>
+                        <th class="after">"After"</th>
+                    </tr>
                 </thead>
                 <tbody>{detail.decision.choices.iter().map(choice).collect_view()}</tbody>
             </table>
             <p class="help"><Prose text=&detail.mask /></p>
         })
     };
-    view! { <section class="card"><h2>"Next action "<Tag provenance=Provenance::Mock /></h2>{body}</section> }
+    view! { <MockCard title="Next action">{body}</MockCard> }
 }
 
 fn choice(choice: &Choice) -> impl IntoView + use<> {
@@ -62,12 +66,13 @@ pub fn Noticed() -> impl IntoView {
             "Each is a random draw. In all it noticed {} of {} facts and calls.",
             decision.noticed, decision.items
         );
+        let blocks = decision.glances.chunk_by(|a, b| a.source == b.source);
         Some(view! {
-            {decision.glances.chunk_by(|a, b| a.source == b.source).map(block_of_glances).collect_view()}
+            {blocks.map(block_of_glances).collect_view()}
             <p class="help">{count}</p>
         })
     };
-    view! { <section class="card"><h2>"What it noticed "<Tag provenance=Provenance::Mock /></h2>{body}</section> }
+    view! { <MockCard title="What it noticed">{body}</MockCard> }
 }
 
 /// Items that stand in one block, and so share their distance and their chance.

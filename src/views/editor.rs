@@ -55,6 +55,11 @@ fn editor(playground: Playground, Message { source, original }: Message) -> impl
         playground
             .edit(source, Splice::between(&original.read_value(), &event_target_value(&event)));
     };
+    let undo = move |_| playground.edit(source, None);
+    let label = move || {
+        let step = playground.selected();
+        format!("Editing {source} from step {step} on. Earlier steps keep the old text.")
+    };
     let area = NodeRef::<Textarea>::new();
     area.on_load(|_| {
         focus("#editor");
@@ -71,14 +76,17 @@ fn editor(playground: Playground, Message { source, original }: Message) -> impl
     };
     view! {
         <div class="editor" on:keydown=close_on_escape>
-            <label for="editor">
-                {move || format!("Editing {source} from step {} on. Earlier steps keep the old text.", playground.selected())}
-            </label>
-            <button disabled=move || splice().is_none() on:click=move |_| playground.edit(source, None)>
-                "Undo"
-            </button>
+            <label for="editor">{label}</label>
+            <button disabled=move || splice().is_none() on:click=undo>"Undo"</button>
             <button on:click=move |_| close()>"Done"</button>
-            <textarea id="editor" rows=5 spellcheck="false" node_ref=area prop:value=text on:input=edit />
+            <textarea
+                id="editor"
+                rows=5
+                spellcheck="false"
+                node_ref=area
+                prop:value=text
+                on:input=edit
+            />
         </div>
         <Notices />
     }

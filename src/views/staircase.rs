@@ -127,7 +127,13 @@ fn rows(trace: &Trace) -> AnyView {
     };
     view! {
         <svg viewBox=format!("0 0 {WIDTH} {}", count * ROW) preserveAspectRatio="none">
-            <pattern id="stripes" width=11 height=11 patternUnits="userSpaceOnUse" patternTransform="skewX(-30)">
+            <pattern
+                id="stripes"
+                width=11
+                height=11
+                patternUnits="userSpaceOnUse"
+                patternTransform="skewX(-30)"
+            >
                 <rect width=11 height=11 />
                 <rect width=3 height=11 />
             </pattern>

@@ -46,11 +46,13 @@ fn step_figures(step: &Step) -> impl IntoView + use<> {
 
 fn old_beside_new(excerpt: Excerpt) -> impl IntoView {
     let Excerpt { lead, old, new, trail } = excerpt;
-    let (lead, trail) = (move || visible_text(&lead), move || visible_text(&trail));
+    let version = |name: &'static str, middle: AnyView| {
+        view! { <div><dt>{name}</dt><dd>{visible_text(&lead)}{middle}{visible_text(&trail)}</dd></div> }
+    };
     view! {
         <dl class="versions">
-            <div><dt>"Last request"</dt><dd>{lead()}<del>{visible_text(&old)}</del>{trail()}</dd></div>
-            <div><dt>"This request"</dt><dd>{lead()}<ins>{visible_text(&new)}</ins>{trail()}</dd></div>
+            {version("Last request", view! { <del>{visible_text(&old)}</del> }.into_any())}
+            {version("This request", view! { <ins>{visible_text(&new)}</ins> }.into_any())}
         </dl>
     }
 }

@@ -60,14 +60,18 @@ pub fn Transport() -> impl IntoView {
             input.set_value(&selected.to_string());
         }
     });
+    let stepper = move |name: &'static str, sign: &'static str, offset: i32| {
+        view! { <button aria-label=name on:click=move |_| step_by(offset)>{sign}</button> }
+    };
+    let position = move || format!("Step {} of {}", playground.selected(), playground.step_count());
     view! {
         <div class="transport">
             <button class="primary" on:click=toggle>
                 {move || if is_playing.get() { "Pause" } else { "Play" }}
             </button>
-            <button aria-label="Previous step" title="Left arrow" on:click=move |_| step_by(-1)>"\u{2039}"</button>
-            <button aria-label="Next step" title="Right arrow" on:click=move |_| step_by(1)>"\u{203a}"</button>
-            <span>{move || format!("Step {} of {}", playground.selected(), playground.step_count())}</span>
+            {stepper("Previous step", "\u{2039}", -1)}
+            {stepper("Next step", "\u{203a}", 1)}
+            <span>{position}</span>
             <input
                 type="range"
                 aria-label="Step"

@@ -34,6 +34,17 @@ pub fn Tag(provenance: Provenance) -> impl IntoView {
     }
 }
 
+/// A card whose content follows from the mock's assumptions.
+#[component]
+pub fn MockCard(title: &'static str, children: Children) -> impl IntoView {
+    view! {
+        <section class="card">
+            <h2>{title}" "<Tag provenance=Provenance::Mock /></h2>
+            {children()}
+        </section>
+    }
+}
+
 pub fn group_id(group: Group) -> String {
     format!("group-{}", group as u8)
 }

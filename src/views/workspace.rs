@@ -1,9 +1,9 @@
 //! The world after the selected step.
 
-use lab_trace::{Check, Provenance, counted};
+use lab_trace::{Check, counted};
 use leptos::prelude::*;
 
-use super::widgets::Tag;
+use super::widgets::MockCard;
 use crate::playground::Playground;
 
 #[component]
@@ -23,10 +23,7 @@ pub fn Checks() -> impl IntoView {
         Some(detail.checks.iter().map(item).collect_view())
     };
     view! {
-        <section class="card">
-            <h2>"The task\u{2019}s checks "<Tag provenance=Provenance::Mock /></h2>
-            <ul class="verdicts">{checks}</ul>
-        </section>
+        <MockCard title="The task\u{2019}s checks"><ul class="verdicts">{checks}</ul></MockCard>
     }
 }
 

@@ -1,8 +1,10 @@
+use std::ops::ControlFlow::{self, Break};
+
 use lab_cache::Ledger;
 use lab_mock::Mock;
 use lab_prompt::{Exchange, Part, Renderer, Vocabulary};
-use lab_settings::Link;
-use lab_trace::{Ending, Source, Trace};
+use lab_settings::{Link, Settings};
+use lab_trace::{Ending, Source, Step, Trace};
 
 use crate::agent::{Agent, Turn};
 use crate::notices;
@@ -10,7 +12,7 @@ use crate::run::{Record, Run};
 use crate::scenario::Scenario;
 use crate::seeds::Stream;
 use crate::serving::{rules, tariff, temperament};
-use crate::stall::{LoopWatch, impossible_mask};
+use crate::stall::{self, LoopWatch};
 
 /// Plays runs against the mock model. Blocks that a run shares with one that is still held are not
 /// tokenised again.
@@ -28,67 +30,80 @@ impl Lab {
     pub fn run(&mut self, link: &Link) -> Run {
         let name = link.settings_at(1).scenario;
         let scenario = Scenario::named(name);
-        let (mut agent, mut mock) = (Agent::new(scenario), Mock::new(&scenario.playbook));
-        let (mut ledger, mut watch) = (Ledger::default(), LoopWatch::default());
-        let (mut steps, mut records, mut notices) = (vec![], vec![], vec![]);
-        let renderer = &mut self.renderer;
-
+        let mut play = Play {
+            link,
+            renderer: &mut self.renderer,
+            agent: Agent::new(scenario),
+            mock: Mock::new(&scenario.playbook),
+            ledger: Ledger::default(),
+            watch: LoopWatch::default(),
+            steps: vec![],
+            records: vec![],
+            notices: vec![],
+        };
         let ending = loop {
-            let number = steps.len() as u32 + 1;
-            let settings = link.settings_at(number);
-            if number > settings.limit {
-                break Ending::Stopped(format!(
-                    "It reached its step limit (`limit={}`).",
-                    settings.limit
-                ));
-            }
-            agent.advance(&settings);
-            let editable = agent.editable(&settings);
-            for edit in link.edits().iter().filter(|edit| edit.step == number) {
-                notices.extend(notices::about_edit(edit, &editable, &mock));
-                agent.edit(edit.source, &edit.splice);
-            }
-
-            // One step: ask the model, run its call, and pass the exchange through the cache.
-            let (request, phase) = (agent.request(&settings), agent.phase);
-            if let Some(reason) = impossible_mask(&request) {
-                break Ending::Stopped(reason);
-            }
-            let seed = Stream::Model.seed(settings.seed, number);
-            let (reply, decision) = mock.reply(&request, temperament(&settings), seed, renderer);
-            let reply = Part::new(Source::Reply(number), reply);
-            let turn = agent.take(&request, &reply, &settings);
-            let endless = watch.observe(&request, &reply.block);
-            let mask = request.mask.clone();
-            let exchange =
-                Exchange { time: agent.seconds, request, reply, failed: turn == Turn::Failed };
-            let (step, transcript) =
-                ledger.record(exchange, rules(&settings), &tariff(&settings), renderer);
-
-            steps.push(step);
-            records.push(Record {
-                transcript,
-                mask,
-                phase,
-                decision,
-                editable,
-                files: agent.files(),
-            });
-            match (turn, endless) {
-                (Turn::Finished, _) => break Ending::Finished,
-                (_, Some(reason)) => break Ending::Stopped(reason),
-                _ => {}
+            if let Break(ending) = play.step() {
+                break ending;
             }
         };
 
+        let Play { agent, steps, records, mut notices, .. } = play;
+        self.renderer.release_unused();
         notices.extend(notices::about_link(link, steps.len() as u32));
-        renderer.release_unused();
-        let checks = scenario.checks.iter().map(|check| check.judge(&agent.files())).collect();
-        Run {
-            link: link.clone(),
-            scenario,
-            records,
-            trace: Trace { scenario: name.to_string(), steps, ending, checks, notices },
+        let checks = scenario.judge(&agent.files());
+        let trace = Trace { scenario: name.to_string(), steps, ending, checks, notices };
+        Run { link: link.clone(), scenario, records, trace }
+    }
+}
+
+/// A run in progress.
+struct Play<'a> {
+    link: &'a Link,
+    renderer: &'a mut Renderer,
+    agent: Agent,
+    mock: Mock<'static>,
+    ledger: Ledger,
+    watch: LoopWatch,
+    steps: Vec<Step>,
+    records: Vec<Record>,
+    notices: Vec<String>,
+}
+
+impl Play<'_> {
+    /// The agent loop: build a request, ask the model, run its call, and see what the cache did.
+    fn step(&mut self) -> ControlFlow<Ending> {
+        let number = self.steps.len() as u32 + 1;
+        let settings = self.link.settings_at(number);
+        stall::within_limit(number, settings.limit)?;
+        self.agent.advance(&settings);
+        let editable = self.apply_edits(number, &settings);
+
+        let (request, phase) = (self.agent.request(&settings), self.agent.phase);
+        stall::mask_is_possible(&request)?;
+        let seed = Stream::Model.seed(settings.seed, number);
+        let (reply, decision) =
+            self.mock.reply(&request, temperament(&settings), seed, self.renderer);
+        let reply = Part::new(Source::Reply(number), reply);
+        let turn = self.agent.take(&request, &reply, &settings);
+        let progress = self.watch.observe(&request, &reply.block);
+
+        let (mask, files) = (request.mask.clone(), self.agent.files());
+        let (time, failed) = (self.agent.seconds, turn == Turn::Failed);
+        let exchange = Exchange { time, request, reply, failed };
+        let (step, transcript) =
+            self.ledger.record(exchange, rules(&settings), &tariff(&settings), self.renderer);
+        self.steps.push(step);
+        self.records.push(Record { transcript, mask, phase, decision, editable, files });
+        if turn == Turn::Finished { Break(Ending::Finished) } else { progress }
+    }
+
+    /// Returns the editable texts as they stood before.
+    fn apply_edits(&mut self, step: u32, settings: &Settings) -> Vec<Part> {
+        let editable = self.agent.editable(settings);
+        for edit in self.link.edits().iter().filter(|edit| edit.step == step) {
+            self.notices.extend(notices::about_edit(edit, &editable, &self.mock));
+            self.agent.edit(edit.source, &edit.splice);
         }
+        editable
     }
 }

@@ -1,6 +1,6 @@
 //! The agent loop, its context policies and its sandbox world.
 //!
-//! [`Lab::run`] is the loop. Settings are read here and nowhere below: they shape each request,
+//! [`Lab::run`] plays the loop. Settings are read here and nowhere below: they shape each request,
 //! and the mock and the cache see only that.
 
 mod agent;

@@ -49,7 +49,7 @@ impl Run {
             mask: record.describe_mask(),
             decision: record.decision.clone(),
             files: record.files.iter().map(file).collect(),
-            checks: self.scenario.checks.iter().map(|check| check.judge(&record.files)).collect(),
+            checks: self.scenario.judge(&record.files),
             fix: step.miss.as_ref().and_then(|miss| fix::suggest(&self.link, number, miss)),
             editable: record.editable.iter().map(|part| part.source).collect(),
             message: edited

@@ -4,12 +4,13 @@ use indexmap::IndexMap;
 use jiff::civil::DateTime;
 use lab_mock::Playbook;
 use lab_settings::ScenarioName;
+use lab_trace::Check;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::check::NamedCheck;
 use crate::phases::Phase;
-use crate::world::{Effect, Stage};
+use crate::world::{Effect, Files, Stage};
 
 /// A file of content/scenarios, joined with content/agent.toml.
 #[derive(Debug, Deserialize)]
@@ -25,7 +26,7 @@ pub struct Scenario {
     pub interruptions: Vec<Interruption>,
     /// The first is where the run starts.
     pub phases: Vec<Phase>,
-    pub checks: Vec<NamedCheck>,
+    checks: Vec<NamedCheck>,
     pub world: Stage,
     pub playbook: Playbook,
     pub harness: Harness,
@@ -73,6 +74,10 @@ impl Scenario {
             ScenarioName::Intro => load!("intro.toml"),
             ScenarioName::Build => load!("build.toml"),
         }
+    }
+
+    pub fn judge(&self, files: &Files) -> Vec<Check> {
+        self.checks.iter().map(|check| check.judge(files)).collect()
     }
 
     /// The tool's definition in OpenAI's shape, which Hermes prompts carry.

@@ -1,6 +1,7 @@
 //! Compares a request, block by block, with the one that it continues.
 
 use std::collections::VecDeque;
+use std::iter::once;
 use std::ops::Range;
 
 use lab_prompt::{Kind, Piece};
@@ -35,11 +36,8 @@ impl<'a> Comparison<'a> {
         for (index, piece) in old.iter().enumerate() {
             unmatched.entry(piece.block().content_hash()).or_default().push_back(index);
         }
-        let mut twin_of = |piece: &Piece| {
-            (!old.is_empty())
-                .then(|| unmatched.get_mut(&piece.block().content_hash())?.pop_front())?
-        };
-        let twins: Vec<_> = new.iter().map(&mut twin_of).collect();
+        let twin_of = |piece: &Piece| unmatched.get_mut(&piece.block().content_hash())?.pop_front();
+        let twins: Vec<_> = new.iter().map(twin_of).collect();
         let mut survives = vec![false; old.len()];
         twins.iter().flatten().for_each(|&twin| survives[twin] = true);
         Self { old, new, equal_tokens, twins, survives }
@@ -54,7 +52,7 @@ impl<'a> Comparison<'a> {
     /// The tokens of the new request that were sent before, in order. `known_tools` holds the content
     /// hashes of tools that any earlier request defined.
     pub fn resent(&self, known_tools: &FxHashSet<u64>) -> Vec<Range<usize>> {
-        let mut ranges = Vec::from_iter(Some(0..self.equal_tokens));
+        let mut ranges = Vec::from_iter(once(0..self.equal_tokens));
         let mut expected = 0;
         for (piece, &twin) in self.new.iter().zip(&self.twins) {
             let is_tool = piece.block().kind() == Kind::Tool;
@@ -146,7 +144,7 @@ fn surviving_tokens(old: &Piece, new: &Piece) -> Vec<Range<usize>> {
     let old_runs: FxHashSet<_> = old_ids[..old_ids.len() - tail].windows(SHORTEST_RUN).collect();
     let new_runs = (new.start + head..).zip(new_ids[..new_ids.len() - tail].windows(SHORTEST_RUN));
 
-    let mut ranges = Vec::from_iter(Some(new.start..new.start + head));
+    let mut ranges = Vec::from_iter(once(new.start..new.start + head));
     let kept = new_runs.filter(|(_, run)| old_runs.contains(run));
     ranges.extend(kept.map(|(start, _)| start..start + SHORTEST_RUN));
     ranges.push(new.end() - tail..new.end());

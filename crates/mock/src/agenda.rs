@@ -52,24 +52,19 @@ struct Mind<'a> {
 }
 
 impl<'a> Mind<'a> {
-    /// The first move that the newest possible trigger calls for. A rule is never
-    /// news, wherever it is recited, so it triggers a move only when no fact does.
+    /// The first move that the newest possible trigger calls for. A rule is never news, wherever it
+    /// is recited, so it triggers a move only when no fact does.
     fn next_move(&self) -> Option<(Intent<'a>, &'a Item<&'a Fact<'a>>)> {
         let newest_first = || self.attention.facts.iter().rev().filter(|item| item.noticed);
         let facts = newest_first().filter(|item| !item.what.is_rule);
-        let triggers = facts.chain(newest_first().filter(|item| item.what.is_rule));
-        let (step, trigger, values) = triggers
-            .flat_map(|trigger| {
-                let moves = self
-                    .playbook
-                    .moves
-                    .iter()
-                    .filter(|it| it.on.iter().any(|on| on == trigger.what.name));
-                moves
-                    .filter_map(move |step| Some((step, trigger, self.gather(step, trigger.what)?)))
-            })
-            .next()?;
-        Some((self.intend(step, &values), trigger))
+        let mut triggers = facts.chain(newest_first().filter(|item| item.what.is_rule));
+        triggers.find_map(|trigger| Some((self.move_on(trigger.what)?, trigger)))
+    }
+
+    fn move_on(&self, trigger: &Fact) -> Option<Intent<'a>> {
+        let is_triggered = |step: &&Move| step.on.iter().any(|name| name == trigger.name);
+        let mut moves = self.playbook.moves.iter().filter(is_triggered);
+        moves.find_map(|step| Some(self.intend(step, &self.gather(step, trigger)?)))
     }
 
     /// The values of `trigger` and of all that the move needs besides, if that was noticed.

@@ -43,7 +43,7 @@ static FIGURES: [Figure; 5] = [
         more_is_better: Some(false),
     },
     Figure {
-        name: "In : out",
+        name: "In:out",
         provenance: None,
         value: |trace| trace.total().input_per_output(),
         format: |value, _| ratio(value),

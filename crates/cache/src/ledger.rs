@@ -12,7 +12,7 @@ use crate::reason::Reason;
 use crate::rules::{Cache, Earlier, Lookup, Sent};
 use crate::{Rules, Tariff};
 
-/// Passes a session's exchanges through a cache, and accounts for every token.
+/// Passes a run's exchanges through a cache, and accounts for every token.
 #[derive(Default)]
 pub struct Ledger {
     server: Option<(Rules, Box<dyn Cache>)>,

@@ -1,4 +1,4 @@
-use lab_settings::{Change, Edit, Group, Link, Scope};
+use lab_settings::{Change, Edit, Group, Link, Scope, Settings};
 use leptos::prelude::*;
 
 use super::field::{FieldControl, Segmented};
@@ -11,12 +11,13 @@ const FOLDED: [Group; 4] = [Group::Cache, Group::Prices, Group::Mock, Group::Run
 
 #[component]
 pub fn Controls() -> impl IntoView {
-    let is_open = Playground::from_context().is_drawer_open;
-    let principle =
-        |group: Group| view! { <section><h2>{group.title()}</h2>{fields(group)}</section> };
+    let playground = Playground::from_context();
+    let is_open = playground.is_drawer_open;
+    let settings = Memo::new(move |_| playground.settings());
+    let principle = |group: Group| view! { <section><h2>{group.title()}</h2>{fields(group, settings)}</section> };
     view! {
         <aside class="controls" aria-label="Settings">
-            <section class="card task">{fields(Group::Task)}</section>
+            <section class="card task">{fields(Group::Task, settings)}</section>
             <div class="card knobs" class:open=is_open>
                 <button
                     class="primary handle"
@@ -27,21 +28,20 @@ pub fn Controls() -> impl IntoView {
                 </button>
                 <ScopeSwitch />
                 {PRINCIPLES.map(principle)}
-                {FOLDED.map(|group| view! { <FoldedGroup group /> })}
+                {FOLDED.map(|group| view! { <FoldedGroup group settings /> })}
             </div>
         </aside>
     }
 }
 
-fn fields(group: Group) -> impl IntoView {
-    group.fields().map(|field| view! { <FieldControl field /> }).collect_view()
+fn fields(group: Group, settings: Memo<Settings>) -> impl IntoView {
+    group.fields().map(|field| view! { <FieldControl field settings /> }).collect_view()
 }
 
 #[component]
-fn FoldedGroup(group: Group) -> impl IntoView {
-    let playground = Playground::from_context();
+fn FoldedGroup(group: Group, settings: Memo<Settings>) -> impl IntoView {
     let gist = move || {
-        let settings = playground.settings();
+        let settings = settings.read();
         let is_changed =
             group.fields().any(|field| (field.get)(&settings) != field.default_value());
         match group {
@@ -53,7 +53,7 @@ fn FoldedGroup(group: Group) -> impl IntoView {
     view! {
         <details id=group_id(group)>
             <summary>{group.title()}<span>{gist}</span></summary>
-            {fields(group)}
+            {fields(group, settings)}
         </details>
     }
 }

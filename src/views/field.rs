@@ -1,6 +1,6 @@
 //! A control for any setting, made from its definition.
 
-use lab_settings::{Alternative, Control, Field, Group};
+use lab_settings::{Alternative, Control, Field, Group, Settings};
 use leptos::prelude::*;
 
 use crate::address::Entry;
@@ -21,10 +21,10 @@ impl Binding {
 }
 
 #[component]
-pub fn FieldControl(field: &'static Field) -> impl IntoView {
+pub fn FieldControl(field: &'static Field, settings: Memo<Settings>) -> impl IntoView {
     let playground = Playground::from_context();
-    let value = Memo::new(move |_| (field.get)(&playground.settings()));
-    let matters = Memo::new(move |_| (field.matters)(&playground.settings()));
+    let value = Memo::new(move |_| (field.get)(&settings.read()));
+    let matters = Memo::new(move |_| (field.matters)(&settings.read()));
     let binding = Binding { playground, field, value };
     let control = move || match field.control {
         Control::Choice(all) if matches!(field.group, Group::Task | Group::Cache) => {

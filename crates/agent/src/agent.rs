@@ -99,7 +99,8 @@ impl Agent {
 
         let failed = outcome.is_err();
         let plan_moves = !failed && settings.recitation == Recitation::InPlace;
-        let kept = self.without_plan(call).filter(|_| plan_moves).unwrap_or(reply.block.clone());
+        let shortened = if plan_moves { self.without_plan(call) } else { None };
+        let kept = shortened.unwrap_or_else(|| reply.block.clone());
         self.history.push(Part::new(reply.source, kept), failed);
         self.observe(outcome, settings);
         match effect {

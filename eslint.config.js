@@ -6,7 +6,9 @@ import typescript from "typescript-eslint";
 export default defineConfig(
   globalIgnores([".tools", "dist", "target"]),
   js.configs.recommended,
-  { files: ["public/*.js"], languageOptions: { globals: globals.worker } },
+  { files: ["public/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["public/boot.js"], languageOptions: { ecmaVersion: 5, sourceType: "script" } },
+  { files: ["public/service-worker.js"], languageOptions: { globals: { ...globals.serviceworker, BUILD: "readonly" } } },
   {
     files: ["**/*.ts"],
     extends: [typescript.configs.recommendedTypeChecked],

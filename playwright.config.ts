@@ -19,6 +19,8 @@ export default defineConfig({
   use: {
     // A sub-path of a plain static server.
     baseURL: `http://127.0.0.1:${port}/dist/`,
+    // One would answer in place of the routes that tests set. The tests of offline use allow it.
+    serviceWorkers: "block",
     actionTimeout: 20_000,
     viewport: { width: 1460, height: 900 },
     launchOptions: { executablePath: process.env.CHROMIUM },

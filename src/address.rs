@@ -49,6 +49,12 @@ impl Address {
         self.link.get()
     }
 
+    /// The page's own address, with this link.
+    pub fn url(link: &Link) -> String {
+        let address = location().href().unwrap_or_default();
+        format!("{}#{link}", address.split('#').next().unwrap_or_default())
+    }
+
     pub fn is_mid_gesture(self) -> bool {
         self.is_mid_gesture.get_value()
     }

@@ -1,13 +1,21 @@
 //! The page's end of the worker.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use js_sys::Uint8Array;
 use lab_protocol::{Answer, Event, Order, ToPage, ToWorker, Trials};
-use lab_trace::{Outcome, Query};
+use lab_trace::{Outcome, Query, Subject, Survey};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
+use web_sys::{MessageEvent, Url, Worker, WorkerOptions, WorkerType};
+
+#[wasm_bindgen]
+extern "C" {
+    /// Of this module. The workers lie beside it, in a folder that is named for the build.
+    #[wasm_bindgen(thread_local_v2, js_namespace = ["import", "meta"], js_name = url)]
+    static MODULE_URL: String;
+}
 
 /// Sends one query at a time. Of those that come while the worker is busy, only the last is sent.
 /// The first order replaces the worker with the larger one that can obey it.
@@ -17,6 +25,8 @@ pub struct Engine {
     on_answer: Callback<(Query, Answer)>,
     /// The worker could not be loaded, or it stopped.
     pub has_failed: RwSignal<bool>,
+    /// The complete ones.
+    surveys: RwSignal<BTreeMap<Subject, Survey>>,
 }
 
 /// Whoever gives orders.
@@ -40,6 +50,9 @@ struct Line {
     experiment: Option<(Trials, Callback<Vec<Vec<Outcome>>>)>,
     /// Those that the worker is at.
     trials_asked: Option<Trials>,
+    /// The last was asked for last, and goes first.
+    surveys: Vec<Survey>,
+    is_surveying: bool,
 }
 
 impl Engine {
@@ -48,6 +61,7 @@ impl Engine {
             line: StoredValue::new_local(Line::default()),
             on_answer: Callback::new(move |(query, answer)| on_answer(query, answer)),
             has_failed: RwSignal::new(false),
+            surveys: RwSignal::default(),
         };
         engine.start();
         engine
@@ -59,13 +73,34 @@ impl Engine {
 
     pub fn ask(self, query: Query) {
         self.line.write_value().waiting = Some(query);
+        self.wake();
+    }
+
+    /// Sends what is waiting, to a new worker if the last one failed.
+    pub fn wake(self) {
         if self.has_failed.get_untracked() { self.start() } else { self.line.write_value().flush() }
     }
 
     /// Replaces the experiment at work. `None` cancels it.
     pub fn experiment(self, experiment: Option<(Trials, Callback<Vec<Vec<Outcome>>>)>) {
         self.line.write_value().experiment = experiment;
-        if self.has_failed.get_untracked() { self.start() } else { self.line.write_value().flush() }
+        self.wake();
+    }
+
+    /// Has it made if need be, and then wakes whoever asked.
+    pub fn survey(self, subject: &Subject) -> Option<Survey> {
+        let known = self.surveys.read().get(subject).cloned();
+        let mut line = self.line.write_value();
+        if known.is_none() && line.surveys.iter().all(|survey| survey.subject != *subject) {
+            line.surveys.push(Survey::new(subject.clone()));
+            line.flush();
+        }
+        known
+    }
+
+    /// For when the same links would give other figures.
+    pub fn forget_surveys(self) {
+        self.surveys.write().clear();
     }
 
     pub fn order(self, order: Order) {
@@ -83,7 +118,8 @@ impl Engine {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
         let script = if line.takes_orders { "live-worker.js" } else { "worker.js" };
-        let worker = Worker::new_with_options(script, &options).ok();
+        let url = MODULE_URL.with(|base| Url::new_with_base(script, base));
+        let worker = url.and_then(|url| Worker::new_with_options(&url.href(), &options)).ok();
         if let Some(worker) = &worker {
             let receive = Closure::<dyn Fn(MessageEvent)>::new(move |event| self.receive(&event));
             let fail = Closure::<dyn Fn()>::new(move || self.fail());
@@ -95,7 +131,7 @@ impl Engine {
             old.set_onmessage(None);
             old.terminate();
         }
-        (line.is_ready, line.trials_asked) = (false, None);
+        (line.is_ready, line.trials_asked, line.is_surveying) = (false, None, false);
         let unanswered = line.asked.take();
         line.waiting = line.waiting.take().or(unanswered);
         // Orders that the last worker never took are dropped: one of them could cost money.
@@ -123,6 +159,12 @@ impl Engine {
                 let listener = self.line.write_value().count_off(outcomes.len() as u64);
                 listener.inspect(|listener| listener.run(outcomes));
             }
+            Ok(ToPage::Survey(survey)) => {
+                self.line.write_value().take_back(&survey);
+                if survey.is_complete() {
+                    self.surveys.write().insert(survey.subject.clone(), *survey);
+                }
+            }
             Ok(ToPage::Event(event)) => {
                 let client = self.line.read_value().client;
                 client.expect("events follow orders").on_event.run(*event);
@@ -148,6 +190,19 @@ impl Line {
             send(ToWorker::Trials(trials.clone()));
             self.trials_asked = Some(trials.clone());
         }
+        if let Some(survey) = self.surveys.last().filter(|_| !self.is_surveying) {
+            send(ToWorker::Survey(Box::new(survey.clone())));
+            self.is_surveying = true;
+        }
+    }
+
+    fn take_back(&mut self, survey: &Survey) {
+        self.is_surveying = false;
+        self.surveys
+            .iter_mut()
+            .filter(|it| it.subject == survey.subject)
+            .for_each(|it| it.clone_from(survey));
+        self.surveys.retain(|it| !it.is_complete());
     }
 
     /// Returns who should hear of these seeds, unless their experiment has since been replaced.

@@ -69,7 +69,8 @@ pub struct Work {
 
 #[derive(Default)]
 struct Backups {
-    files: BTreeMap<u32, String>,
+    /// Each with whether it was opened, and not made here.
+    files: BTreeMap<u32, (String, bool)>,
     /// The runs whose replies exist nowhere else.
     unsaved: BTreeSet<u32>,
     tokenizer: Option<(String, Vec<u8>)>,
@@ -133,7 +134,7 @@ impl Live {
             }
             None => now.run_only(),
         };
-        (link.kept, link.theme) = (id, now.theme);
+        (link.kept, link.frame) = (id, now.frame.playground());
         self.address.go(link, Entry::New);
         // How the last job ended says nothing about another run.
         self.work.update(|work| _ = work.take_if(|it| it.end.is_some()));
@@ -180,7 +181,7 @@ impl Live {
             }
             Event::Estimate(job, estimate) => self.estimate.set(Some((job, estimate))),
             Event::Kept { run, file, is_paid_for } => {
-                self.backups.write_value().files.insert(run.id, file);
+                self.backups.write_value().files.insert(run.id, (file, !is_paid_for));
                 self.backups.write_value().unsaved.extend(is_paid_for.then_some(run.id));
                 if is_paid_for { self.follow(run) } else { self.opened(run) }
             }
@@ -200,6 +201,7 @@ impl Live {
                 let backups = &mut *self.backups.write_value();
                 if outcome.is_ok() {
                     backups.tokenizer.clone_from(&backups.tokenizer_on_trial);
+                    self.engine.forget_surveys();
                 }
                 self.tokenizer.set(outcome);
             }
@@ -228,7 +230,7 @@ impl Live {
         let mut link = link_of(&run);
         // On a run that can go on, a control is now meant for its next step.
         (link.kept, link.step, link.from_step) = (Some(run.id), step, run.can_go_on);
-        link.theme = self.address.link().theme;
+        link.frame = self.address.link().frame.playground();
         self.drafts.write_value().insert(run.id, link.clone());
         if work.run.is_none() || shown.is_some() {
             self.address.go(link, if work.run.is_none() { Entry::New } else { Entry::Same });
@@ -242,7 +244,11 @@ impl Live {
         if tokenizer.is_some() {
             tokenizer_on_trial.clone_from(tokenizer);
         }
-        let runs = files.iter().map(|(&id, file)| Order::Restore { id, file: file.clone() });
+        let runs = files.iter().map(|(&id, &(ref file, is_original))| Order::Restore {
+            id,
+            file: file.clone(),
+            is_original,
+        });
         runs.chain(tokenizer.clone().map(|file| Order::UseTokenizer(Some(file)))).collect()
     }
 }

@@ -6,9 +6,13 @@ mod engine;
 mod files;
 mod live;
 mod playground;
+mod shelf;
+mod store;
 mod views;
+mod workshop;
 
 fn main() {
     console_error_panic_hook::set_once();
+    leptos::prelude::document().get_element_by_id("start").inspect(|it| it.remove());
     leptos::mount::mount_to_body(views::App);
 }

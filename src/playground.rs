@@ -4,19 +4,21 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lab_protocol::{Answer, Kept};
-use lab_settings::{Field, Link, Problem, Settings, Splice};
+use lab_settings::{Access, Field, Frame, Link, Problem, Settings, Splice};
 use lab_trace::{Detail, Query, Source, Step, Trace};
 use leptos::prelude::*;
 
 use crate::address::{Address, Entry};
 use crate::engine::Engine;
 use crate::live::Live;
+use crate::workshop::Workshop;
 
 #[derive(Clone, Copy)]
 pub struct Playground {
     pub address: Address,
     pub engine: Engine,
     pub live: Live,
+    pub workshop: Workshop,
     /// `None` until the first run arrives.
     pub trace: RwSignal<Option<Arc<Trace>>>,
     /// The run before the last change.
@@ -42,11 +44,15 @@ impl Playground {
             let old = std::mem::replace(&mut *shown.write_value(), query.clone());
             let is_another =
                 old.kept != query.kept || query.kept.is_none() && old.link != query.link;
+            let is_new_scene = old.scene != query.scene;
+            if is_new_scene {
+                before.set(None);
+            }
             if let Some(new) = answer
                 .trace
                 .filter(|new| is_another || trace.get_untracked().as_deref() != Some(new))
             {
-                if is_another && !address.is_mid_gesture() {
+                if is_another && !is_new_scene && !address.is_mid_gesture() {
                     before.set(trace.get_untracked().filter(|old| are_comparable(old, &new)));
                 }
                 trace.set(Some(Arc::new(new)));
@@ -57,6 +63,7 @@ impl Playground {
             address,
             engine,
             live: Live::new(address, engine),
+            workshop: Workshop::new(address),
             trace,
             before,
             pinned: RwSignal::default(),
@@ -67,6 +74,11 @@ impl Playground {
             unfolded: RwSignal::default(),
         };
         Effect::new(move || playground.refresh());
+        Effect::watch(
+            move || playground.workshop.place.track(),
+            move |_, _, _| playground.tidy(),
+            false,
+        );
         playground
     }
 
@@ -77,12 +89,19 @@ impl Playground {
     /// Asks the worker for what the state calls for.
     pub fn refresh(self) {
         let link = self.address.link();
-        let (step, unfolded) = self.unfolded.get();
+        let Frame { lesson, page, is_whole, screen, .. } = &link.frame;
+        if lesson.is_some() && screen.is_none() && !is_whole {
+            return self.engine.wake();
+        }
+        let (step, mut unfolded) = self.unfolded.get();
+        unfolded.retain(|_| step == link.step);
+        unfolded.extend(self.workshop.tokens_on_offer().map(|count| 0..count));
         self.engine.ask(Query {
             link: link.run_only().to_string(),
             kept: self.live.shown.get().map(|run| run.id),
             step: link.step,
-            unfolded: if step == link.step { unfolded } else { vec![] },
+            unfolded,
+            scene: [lesson, page].into_iter().flatten().cloned().collect(),
             editing: self.editing.get(),
         });
     }
@@ -128,6 +147,29 @@ impl Playground {
     /// The settings that the controls show and change.
     pub fn settings(self) -> Settings {
         self.address.link().settings_at(self.scope())
+    }
+
+    /// Whether the controls that are open could have made this link of the present one.
+    pub fn allows(self, link: &Link) -> bool {
+        let is_open = |key| self.workshop.access(key) == Access::Open;
+        self.address.link().controls_changed(link).into_iter().all(is_open)
+    }
+
+    /// Shows another run in the same frame.
+    pub fn show(self, run: Link) {
+        self.editing.set(None);
+        self.change(Entry::New, |link| {
+            let frame = std::mem::replace(link, run).frame;
+            link.frame = frame;
+        });
+    }
+
+    /// Leaves nothing of one lesson's page on the next.
+    fn tidy(self) {
+        self.is_playing.set(false);
+        self.editing.set(None);
+        self.unfolded.set(Default::default());
+        self.pinned.set(None);
     }
 
     pub fn change(self, entry: Entry, change: impl FnOnce(&mut Link)) {

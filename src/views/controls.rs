@@ -1,5 +1,5 @@
 use lab_settings::catalogue::{self, DATE, MODELS};
-use lab_settings::{Change, Edit, Group, Link, Scope, Settings};
+use lab_settings::{Access, Change, Edit, Field, Group, Link, Scope, Settings};
 use leptos::prelude::*;
 
 use super::field::{FieldControl, Segmented, Typed};
@@ -18,13 +18,21 @@ pub fn Controls() -> impl IntoView {
     let is_open = playground.is_drawer_open;
     let settings = Memo::new(move |_| playground.settings());
     let principle = move |group: Group| {
-        let is_idle = move || !group.fields().any(|field| (field.matters)(&settings.read()));
+        let is_idle = move || is_empty(playground, group, &settings.read());
         view! { <section hidden=is_idle><h2>{group.title()}</h2>{fields(group, settings)}</section> }
     };
+    let are_empty =
+        move |groups: &[Group]| groups.iter().all(|&it| is_empty(playground, it, &settings.read()));
+    let has_no_knobs = Memo::new(move |_| are_empty(&PRINCIPLES) && are_empty(&FOLDED));
     view! {
-        <aside class="controls" aria-label="Settings" inert=move || playground.live.is_working()>
-            <section class="card task">{fields(Group::Task, settings)}</section>
-            <div class="card knobs" class:open=is_open>
+        <aside
+            class="controls"
+            aria-label="Settings"
+            hidden=move || has_no_knobs.get() && are_empty(&[Group::Task])
+            inert=move || playground.live.is_working()
+        >
+            <section class="card task" hidden=move || are_empty(&[Group::Task])>{fields(Group::Task, settings)}</section>
+            <div class="card knobs" class:open=is_open hidden=has_no_knobs>
                 <button
                     class="primary handle"
                     aria-expanded=move || is_open.get().to_string()
@@ -40,12 +48,30 @@ pub fn Controls() -> impl IntoView {
     }
 }
 
+fn is_empty(playground: Playground, group: Group, settings: &Settings) -> bool {
+    let is_hidden = |field: &Field| playground.workshop.access(field.key) == Access::Hidden;
+    group.fields().all(|field| is_hidden(field) || !(field.matters)(settings))
+}
+
 fn fields(group: Group, settings: Memo<Settings>) -> impl IntoView {
+    group.fields().map(|field| view! { <Knob field settings /> }).collect_view()
+}
+
+/// A control of the run, as far as the link and the lesson allow it.
+#[component]
+pub fn Knob(field: &'static Field, settings: Memo<Settings>) -> impl IntoView {
     let playground = Playground::from_context();
     let on_set = Callback::new(move |(field, value, entry): Typed| {
         playground.set(field, &value, entry).is_ok()
     });
-    group.fields().map(|field| view! { <FieldControl field settings on_set /> }).collect_view()
+    let access = Memo::new(move |_| playground.workshop.access(field.key));
+    view! {
+        <Show when=move || access.get() != Access::Hidden && (field.matters)(&settings.read())>
+            <fieldset class="knob" disabled=move || access.get() == Access::Locked>
+                <FieldControl field settings on_set />
+            </fieldset>
+        </Show>
+    }
 }
 
 /// Fills in the rules and prices of a listed model, which can then be changed like any setting.
@@ -70,7 +96,7 @@ fn ModelMenu(settings: Memo<Settings>) -> impl IntoView {
     };
     let option = |model: &'static catalogue::Entry| view! { <option>{model.name}</option> };
     view! {
-        <div class="field">
+        <div class="field" hidden=move || Field::of_the_server().any(|it| playground.workshop.access(it.key) != Access::Open)>
             <label for="adopt">"Rules and prices of"</label>
             <select id="adopt" prop:value=current on:change=choose>
                 <option value="">"Choose a model\u{2026}"</option>
@@ -98,7 +124,7 @@ fn FoldedGroup(group: Group, settings: Memo<Settings>) -> impl IntoView {
         }
     };
     view! {
-        <details id=group_id(group)>
+        <details id=group_id(group) hidden=move || is_empty(playground, group, &settings.read())>
             <summary>{group.title()}<span>{gist}</span></summary>
             {(group == Group::Cache).then(|| view! { <ModelMenu settings /> })}
             {fields(group, settings)}
@@ -117,9 +143,13 @@ fn ScopeSwitch() -> impl IntoView {
         Signal::derive(move || format!("{} {}", from_step.label, playground.changeable_step()));
     let choose = move |index| playground.change(Entry::Same, |link| link.from_step = index == 1);
     let undo = move |label: String, undo: Box<dyn Fn(&mut Link)>| {
+        let mut undone = untrack(|| playground.address.link());
+        undo(&mut undone);
+        playground.workshop.frame.track();
+        let is_locked = !untrack(|| playground.allows(&undone));
         let undo = move |_| playground.change(Entry::New, &undo);
         let name = format!("Undo {label}");
-        view! { <li><span>{label}</span><button aria-label=name on:click=undo>"\u{d7}"</button></li> }
+        view! { <li><span>{label}</span><button aria-label=name disabled=is_locked on:click=undo>"\u{d7}"</button></li> }
     };
     let run = Memo::new(move |_| playground.address.link().run_only());
     let mid_run = move || {

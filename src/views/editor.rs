@@ -14,7 +14,8 @@ use crate::playground::Playground;
 pub fn MessageMenu() -> impl IntoView {
     let playground = Playground::from_context();
     let sources = Memo::new(move |_| {
-        playground.detail.get().map(|detail| detail.editable.clone()).unwrap_or_default()
+        let detail = playground.detail.get().filter(|_| playground.workshop.may_edit());
+        detail.map(|detail| detail.editable.clone()).unwrap_or_default()
     });
     let option = |(index, source): (usize, Source)| {
         view! { <option value=index>{source.to_string()}</option> }

@@ -110,7 +110,7 @@ fn table(experiment: &Experiment, playground: Playground) -> impl IntoView + use
         let changes = changes(&Link::parse(other).0, &link);
         let href = move || {
             let mut link = link.clone();
-            link.theme = playground.address.link().theme;
+            link.frame = playground.workshop.frame.get().playground();
             format!("#{link}")
         };
         let cell = |(measure, end)| {

@@ -1,9 +1,13 @@
 //! A control for any setting, made from its definition.
 
+use std::collections::BTreeSet;
+
 use lab_settings::{Alternative, Control, Field, Group, Settings};
+use lab_trace::Phase;
 use leptos::prelude::*;
 
 use crate::address::Entry;
+use crate::playground::Playground;
 
 /// A setting, the text of its new value, and what that should do to the browser's history.
 pub type Typed = (&'static Field, String, Entry);
@@ -47,6 +51,7 @@ pub fn FieldControl(
         Control::Choice(all) => switch(binding, all).into_any(),
         Control::Number { slider_end: Some(end) } => slider(binding, end, 0.1).into_any(),
         Control::Count { max } => slider(binding, max as f64, 1.0).into_any(),
+        Control::Names => phase_menus(binding).into_any(),
         _ => text_box(binding).into_any(),
     };
     move || matters.get().then(control)
@@ -110,6 +115,48 @@ fn switch(binding: Binding, all: &'static [Alternative]) -> impl IntoView {
     }
 }
 
+/// A drop-down list of masks for each phase of the scenario.
+fn phase_menus(binding: Binding) -> impl IntoView {
+    let playground = Playground::from_context();
+    let phases =
+        Memo::new(move |_| playground.trace.get().map(|it| it.phases.clone()).unwrap_or_default());
+    let own = move || {
+        let own =
+            |it: &Phase| if it.prefix.is_empty() { "required".into() } else { it.prefix.clone() };
+        phases.read().iter().map(own).collect::<Vec<String>>()
+    };
+    let masks = Memo::new(move |_| {
+        let mut masks = own();
+        let chosen = binding.value.get();
+        let chosen = masks.iter_mut().zip(chosen.split(',').map(str::trim));
+        chosen.filter(|(_, it)| !it.is_empty()).for_each(|(mask, it)| *mask = it.into());
+        masks
+    });
+    let menu = move |(index, phase): (usize, Phase)| {
+        let choose = move |event| {
+            let mut masks = masks.get();
+            masks[index] = event_target_value(&event);
+            binding.set(&if masks == own() { String::new() } else { masks.join(",") }, Entry::New);
+        };
+        let options = move || {
+            let chosen = masks.read().get(index).cloned();
+            let groups: BTreeSet<_> = own().into_iter().chain(chosen.clone()).collect();
+            let modes = ["auto", "required"].map(String::from);
+            let all = modes.iter().chain(groups.iter().filter(|it| !modes.contains(it)));
+            let option = |it: &String| view! { <option prop:selected=Some(it) == chosen.as_ref()>{it.clone()}</option> };
+            all.map(option).collect_view()
+        };
+        let id = format!("phase-{index}");
+        view! { <label for=id.clone()>{phase.name}</label><select id=id on:change=choose>{options}</select> }
+    };
+    view! {
+        <fieldset class="field per-phase">
+            <legend>{binding.field.label}</legend>
+            {move || phases.get().into_iter().enumerate().map(menu).collect_view()}
+        </fieldset>
+    }
+}
+
 fn slider(binding: Binding, end: f64, step: f64) -> impl IntoView {
     let Field { key, label, help, .. } = *binding.field;
     let slide =
@@ -154,7 +201,7 @@ fn text_box(binding: Binding) -> impl IntoView {
 /// Radio buttons in a row.
 #[component]
 pub fn Segmented(
-    name: &'static str,
+    #[prop(into)] name: String,
     legend: &'static str,
     /// Each with its label and its help.
     options: Vec<(Signal<String>, &'static str)>,
@@ -165,7 +212,7 @@ pub fn Segmented(
         let (is_chosen, choose) = (move || chosen.get() == index, move |_| on_choose.run(index));
         view! {
             <label title=help>
-                <input type="radio" name=name prop:checked=is_chosen on:change=choose />
+                <input type="radio" name=name.clone() prop:checked=is_chosen on:change=choose />
                 {label}
             </label>
         }

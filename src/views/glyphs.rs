@@ -77,7 +77,7 @@ pub fn Glyphs() -> impl IntoView {
 }
 
 /// Each glyph on screen, with the label of its block.
-fn all_glyphs(detail: &Detail) -> impl Iterator<Item = (&String, &Glyph)> {
+pub fn all_glyphs(detail: &Detail) -> impl Iterator<Item = (&String, &Glyph)> {
     let shown = detail.sections.iter().filter_map(|section| match section {
         Section::Shown { label, glyphs, .. } => Some((label, glyphs)),
         Section::Folded(_) => None,
@@ -90,7 +90,7 @@ fn sections(playground: Playground, step: &Step, detail: &Detail) -> impl IntoVi
     let is_output = |glyph: &Glyph| glyph.state == TokenState::Output;
     let outputs = all_glyphs(detail).filter(|(_, glyph)| is_output(glyph)).count();
     let inputs = all_glyphs(detail).count() - outputs;
-    let is_playing = playground.is_playing.get();
+    let (is_playing, may_edit) = (playground.is_playing.get(), playground.workshop.may_edit());
     let timing = |time: f64| is_playing.then(|| format!("--time:{time:.2}"));
     let (mut time, mut last_label) = (0.0, None);
     let mut section = |section: &Section| match section {
@@ -103,7 +103,8 @@ fn sections(playground: Playground, step: &Step, detail: &Detail) -> impl IntoVi
                 time += 1.0 / if is_output(glyph) { outputs } else { inputs } as f64;
                 flags(glyph, step).chain([token(glyph, timing(time))])
             });
-            let editable = Some(*source).filter(|source| detail.editable.contains(source));
+            let editable =
+                Some(*source).filter(|source| may_edit && detail.editable.contains(source));
             // A turn of several blocks is named once.
             let is_named = last_label.replace(label.clone()).as_ref() == Some(label);
             let caption = (!is_named).then(|| caption(playground, label, editable));

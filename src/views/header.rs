@@ -1,20 +1,49 @@
-use lab_settings::Theme;
+use lab_settings::{Frame, Mode, Screen, Theme};
 use leptos::prelude::*;
 
 use super::runs::RunBar;
-use super::widgets::CopyButton;
-use crate::address::Entry;
+use super::share::Share;
+use super::widgets::find;
+use crate::address::{Address, Entry};
 use crate::playground::Playground;
 
 #[component]
 pub fn Header() -> impl IntoView {
+    let playground = Playground::from_context();
+    let (workshop, frame) = (playground.workshop, playground.workshop.frame);
+    Effect::new(move || {
+        let Frame { theme, mode, .. } = frame.get();
+        let root = document().document_element().expect("a page");
+        let values = [
+            ("data-theme", theme.map(|it| it.to_string())),
+            ("data-mode", mode.map(|it| it.to_string())),
+        ];
+        for (name, value) in values {
+            root.set_attribute(name, &value.unwrap_or_default()).expect("a valid attribute name");
+        }
+    });
+    let is_playground = Memo::new(move |_| frame.with(|frame| *frame == frame.playground()));
+    let tab = move |label: &'static str, screen: Option<Screen>| {
+        let current = move || (is_playground.get() == screen.is_none()).then_some("true");
+        view! { <a href=move || workshop.href_of(screen) aria-current=current>{label}</a> }
+    };
+    let present = move |_| {
+        let mode = (!workshop.is_presenting()).then_some(Mode::Present);
+        playground.change(Entry::Same, |link| link.frame.mode = mode);
+    };
     view! {
         <header>
             <h1><img src="icon.svg" alt="" />"Context Lab"</h1>
+            <nav class="tabs" aria-label="Site">{tab("Playground", None)}{tab("Lessons", Some(Screen::Lessons))}</nav>
             <p>"An LLM agent sends its whole history at every step. See what that costs."</p>
-            <RunBar />
-            <ThemeButton />
-            <ShareButton />
+            <Show when=move || is_playground.get() && !workshop.is_presenting()><RunBar /></Show>
+            <div class="tools">
+                <button class="present" on:click=present>
+                    {move || if workshop.is_presenting() { "Stop presenting" } else { "Present" }}
+                </button>
+                <ThemeButton />
+                <Share />
+            </div>
         </header>
     }
 }
@@ -22,47 +51,41 @@ pub fn Header() -> impl IntoView {
 #[component]
 fn ThemeButton() -> impl IntoView {
     let playground = Playground::from_context();
-    let theme = Memo::new(move |_| playground.address.link().theme);
-    Effect::new(move || {
-        let name = theme.get().map_or_else(|| "system".into(), |theme| theme.to_string());
-        if let Some(root) = document().document_element() {
-            root.set_attribute("data-theme", &name).expect("a valid attribute name");
-        }
-    });
+    let theme = Memo::new(move |_| playground.workshop.frame.read().theme);
     let next = move |_| {
         let next = match theme.get() {
             None => Some(Theme::Dark),
             Some(Theme::Dark) => Some(Theme::Light),
             Some(Theme::Light) => None,
         };
-        playground.change(Entry::Same, |link| link.theme = next);
+        playground.change(Entry::Same, |link| link.frame.theme = next);
     };
     let name = move || theme.get().map_or_else(|| "auto".into(), |theme| theme.to_string());
     view! { <button on:click=next>"Theme: "{name}</button> }
 }
 
 #[component]
-fn ShareButton() -> impl IntoView {
-    let playground = Playground::from_context();
-    let url = move |()| {
-        let mut link = playground.address.link();
-        link.kept = None;
-        let address = location().href().unwrap_or_default();
-        format!("{}#{}", address.split('#').next().unwrap_or_default(), link)
-    };
-    view! { <CopyButton label="Copy link" otherwise="Copy the address bar" text=Callback::new(url) /> }
-}
-
-#[component]
 pub fn Footer() -> impl IntoView {
     let post =
         "https://manus.im/blog/Context-Engineering-for-AI-Agents-Lessons-from-Building-Manus";
+    let playground = Playground::from_context();
+    let whole_page = move || {
+        let mut link = playground.address.link();
+        link.frame.mode = None;
+        Address::url(&link)
+    };
+    // Only a site that was built for hosting has them.
+    let licences = find("link[rel=license]").and_then(|link| link.get_attribute("href"));
     view! {
         <footer>
+          <a class="way-out" href=whole_page target="_blank">"Open in Context Lab"</a>
+          <p>
             "The principles are from Yichao \u{201c}Peak\u{201d} Ji\u{2019}s "
             <a href=post rel="noreferrer">"Context Engineering for AI Agents"</a>
             ". Cache figures are arithmetic. The mock model\u{2019}s behaviour shows our
-            assumptions, and is no evidence about real models. The scenarios are fiction."
+            assumptions, and is no evidence about real models. The scenarios are fiction. "
+            {licences.map(|href| view! { <a href=href>"Licences"</a> })}
+          </p>
         </footer>
     }
 }

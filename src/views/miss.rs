@@ -1,6 +1,6 @@
 //! Why the selected step missed, or else where to look or what to try.
 
-use lab_settings::{Clock, Field, Link};
+use lab_settings::{Access, Clock, Field, Link};
 use lab_trace::{Ending, Fix, Miss, Step, Tokens, Trace, Usd, counted};
 use leptos::prelude::*;
 
@@ -21,7 +21,9 @@ pub fn MissCard() -> impl IntoView {
         })
     };
     // An open editor shows them itself.
-    let notices = move || playground.editing.read().is_none().then(Notices);
+    let notices = move || {
+        (playground.editing.read().is_none() && !playground.workshop.is_in_lesson()).then(Notices)
+    };
     view! { <section class="card why" class:missed=has_missed tabindex=-1>{body}{notices}</section> }
 }
 
@@ -34,20 +36,25 @@ fn action(label: String, act: impl Fn() + 'static) -> impl IntoView {
     view! { <button class="primary" on:click=click>{label}</button> }
 }
 
+/// A lesson leaves the finding of such changes to the learner.
+fn offer(playground: Playground, label: String, link: Link) -> Option<impl IntoView> {
+    let is_offered = !playground.workshop.is_in_lesson() && playground.allows(&link);
+    is_offered.then(|| {
+        action(label, move || {
+            let mut link = link.clone();
+            link.step = playground.address.link().step;
+            playground.show(link);
+        })
+    })
+}
+
 fn missed(
     playground: Playground,
     step: &Step,
     miss: &Miss,
     fix: Option<Fix>,
 ) -> impl IntoView + use<> {
-    let button = fix.map(|Fix { label, link }| {
-        action(label, move || {
-            let (mut fixed, view) = (Link::parse(&link).0, playground.address.link());
-            (fixed.step, fixed.theme) = (view.step, view.theme);
-            playground.editing.set(None);
-            playground.address.go(fixed, Entry::New);
-        })
-    });
+    let button = fix.and_then(|Fix { label, link }| offer(playground, label, Link::parse(&link).0));
     let wasted = step.usage.wasted;
     let extra =
         if wasted > Usd(0.0) { format!(", {wasted} more than a hit. ") } else { ". ".into() };
@@ -77,7 +84,9 @@ fn never_missed(playground: Playground, trace: &Trace) -> impl IntoView + use<> 
         let clock = Field::named("clock").expect("a setting");
         playground.set(clock, &Clock::Second.to_string(), Entry::New).expect("a valid value");
     };
-    let suggestion = (trace.ending == Ending::Finished && !trace.is_live()).then(|| {
+    let may_add =
+        !playground.workshop.is_in_lesson() && playground.workshop.access("clock") == Access::Open;
+    let suggestion = (may_add && trace.ending == Ending::Finished && !trace.is_live()).then(|| {
         view! {
             <p>"One changed token would spoil all that follows it. Try that:"</p>
             {action("Put a clock in the system prompt".into(), add_clock)}

@@ -10,14 +10,17 @@ mod field;
 mod figures;
 mod glyphs;
 mod header;
+mod lesson;
 mod miss;
 mod odds;
+mod panels;
 mod phases;
 mod plot;
 mod probe;
 mod progress;
 mod reported;
 mod runs;
+mod share;
 mod staircase;
 mod token_card;
 mod tokenizer;
@@ -25,6 +28,7 @@ mod transport;
 mod widgets;
 mod workspace;
 
+use lab_settings::Screen;
 use leptos::prelude::*;
 
 use crate::playground::Playground;
@@ -33,40 +37,17 @@ use crate::playground::Playground;
 pub fn App() -> impl IntoView {
     let playground = Playground::new();
     provide_context(playground);
-    let has_steps = Memo::new(move |_| playground.step_count() > 0);
+    let workshop = playground.workshop;
+    let shown = Memo::new(move |_| (workshop.frame.read().screen, workshop.is_in_lesson()));
+    let main = move || match shown.get() {
+        (Some(Screen::Lessons), _) => lesson::Overview().into_any(),
+        (Some(Screen::Guide), _) => lesson::Guide().into_any(),
+        (None, true) => lesson::Lesson().into_any(),
+        (None, false) => panels::AllPanels().into_any(),
+    };
     view! {
         <header::Header />
-        <main class:playing=playground.is_playing>
-            <controls::Controls />
-            <div class="centre">
-                <banners::Banners />
-                <progress::Progress />
-                <Show when=move || has_steps.get()>
-                    <probe::Probes />
-                    <figures::Figures />
-                    <section class="card run">
-                        <staircase::Staircase />
-                        <transport::Transport />
-                    </section>
-                    <experiment::ExperimentCard />
-                    <token_card::TokenCard />
-                    <odds::TokenOdds />
-                    <reported::AllSteps />
-                </Show>
-            </div>
-            <div class="side">
-                <Show when=move || has_steps.get()>
-                    <reported::SideBySide />
-                    <miss::MissCard />
-                    <call::RealReply />
-                    <decision::NextAction />
-                    <phases::StateMachine />
-                    <decision::Noticed />
-                    <workspace::Checks />
-                    <workspace::Files />
-                </Show>
-            </div>
-        </main>
+        {main}
         <header::Footer />
         <connect::Dialog />
     }

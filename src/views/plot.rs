@@ -89,7 +89,7 @@ pub fn Plot(
                     {parting}
                 </div>
                 {cursor}
-                {move || (!by_content.get()).then(with_trace(labels))}
+                {move || (!by_content.get() && !playground.workshop.hides_causes()).then(with_trace(labels))}
             </div>
         </div>
     }

@@ -37,7 +37,7 @@ pub fn Staircase() -> impl IntoView {
                 chosen=Signal::derive(move || usize::from(by_content.get()))
                 on_choose=Callback::new(move |index| by_content.set(index == 1))
             />
-            <PinButton />
+            <Show when=move || !playground.workshop.is_in_lesson()><PinButton /></Show>
         </div>
         <ul class="legend" class:contents=by_content>{move || keys().into_iter().map(key).collect_view()}</ul>
         <div class:two-plots=is_pinned>

@@ -43,7 +43,11 @@ pub fn Transport() -> impl IntoView {
         let has_own_arrows = target.matches("input, select, textarea, .tokens").unwrap_or(false);
         let is_shortcut = event.alt_key() || event.meta_key() || event.ctrl_key();
         match event.key().as_str() {
-            _ if has_own_arrows || is_shortcut => {}
+            _ if has_own_arrows || is_shortcut || playground.workshop.is_presenting_lesson() => {}
+            "PageUp" | "PageDown" if playground.workshop.is_presenting() => {
+                event.prevent_default();
+                step_by(if event.key() == "PageUp" { -1 } else { 1 });
+            }
             "ArrowLeft" => step_by(-1),
             "ArrowRight" => step_by(1),
             _ => {}

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use lab_settings::Group;
+use lab_settings::{Access, Group};
 use lab_trace::{Provenance, TokenState};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use leptos::{ev, html};
 use wasm_bindgen::JsCast;
 use web_sys::{FocusOptions, HtmlElement, HtmlInputElement};
 
@@ -16,7 +17,9 @@ use crate::playground::Playground;
 #[component]
 pub fn Tag(provenance: Provenance) -> impl IntoView {
     let meaning = match provenance {
-        Provenance::Mock => "Follows from the mock model's assumptions. Click to see them.",
+        Provenance::Mock => {
+            "Follows from the mock model's assumptions, and is no evidence about real models."
+        }
         Provenance::Exact => "Worked out from real tokens or real replies, with no assumption.",
         Provenance::Estimated => {
             "Rests on an assumed speed, or on our vocabulary in place of a provider's."
@@ -25,17 +28,22 @@ pub fn Tag(provenance: Provenance) -> impl IntoView {
             "Given by a real server, measured on one, or priced from its counts."
         }
     };
-    let (name, is_drawer_open) = (provenance.name(), Playground::from_context().is_drawer_open);
+    let (name, Playground { is_drawer_open, workshop, .. }) =
+        (provenance.name(), Playground::from_context());
+    let has_sliders = untrack(|| {
+        let frame = workshop.frame.get();
+        frame == frame.playground() && frame.access("assume.fade") != Access::Hidden
+    });
     let reveal = move |_| {
         is_drawer_open.set(true);
         request_animation_frame(|| _ = reveal_group(Group::Mock));
     };
     match provenance {
-        Provenance::Mock => {
+        Provenance::Mock if has_sliders => {
             view! { <button class="tag mock" title=meaning on:click=reveal>{name}</button> }
                 .into_any()
         }
-        _ => view! { <span class="tag" title=meaning>{name}</span> }.into_any(),
+        _ => view! { <span class="tag" class:mock=provenance == Provenance::Mock title=meaning>{name}</span> }.into_any(),
     }
 }
 
@@ -74,6 +82,33 @@ pub fn FileButton(
         spawn_local(async move { on_read.run(files::read(&file).await) });
     };
     view! { <label class="button">{label}<input type="file" class="unseen" on:change=read /></label> }
+}
+
+/// Its children are made anew each time that it opens.
+#[component]
+pub fn Modal(
+    title: &'static str,
+    #[prop(into)] is_open: Signal<bool>,
+    on_close: Callback<()>,
+    children: ChildrenFn,
+) -> impl IntoView {
+    let element = NodeRef::<html::Dialog>::new();
+    Effect::new(move || match (element.get(), is_open.get()) {
+        (Some(dialog), true) => _ = dialog.show_modal(),
+        (Some(dialog), false) => dialog.close(),
+        (None, _) => {}
+    });
+    view! {
+        <dialog aria-label=title node_ref=element on:cancel=move |_: ev::Event| on_close.run(())>
+            <Show when=move || is_open.get()>
+                <div class="heading">
+                    <h2>{title}</h2>
+                    <button on:click=move |_| on_close.run(())>"Close"</button>
+                </div>
+                {children()}
+            </Show>
+        </dialog>
+    }
 }
 
 /// A message for the user. What follows its first line is detail, often in a server's own words.
@@ -122,7 +157,7 @@ fn reveal_group(group: Group) -> Option<()> {
     find(&format!("#{} > summary", details.id()))?.focus().ok()
 }
 
-fn find(selector: &str) -> Option<HtmlElement> {
+pub fn find(selector: &str) -> Option<HtmlElement> {
     document().query_selector(selector).ok()??.dyn_into().ok()
 }
 

@@ -1,8 +1,10 @@
 //! `cargo xtask`: every task first installs what it lacks.
 
 mod model;
+mod notices;
 mod setup;
 mod shell;
+mod site;
 
 use anyhow::Result;
 use clap::Parser;
@@ -10,8 +12,12 @@ use clap::Parser;
 use crate::model::Size;
 use crate::shell::Shell;
 
-const WASM_PACKAGES: [&str; 3] =
-    ["--package=context-lab", "--package=lab-worker", "--package=lab-live-worker"];
+const WASM_PACKAGES: [&str; 4] = [
+    "--package=context-lab",
+    "--package=lab-reader",
+    "--package=lab-worker",
+    "--package=lab-live-worker",
+];
 const DENY_WARNINGS: [&str; 2] = ["--", "--deny=warnings"];
 
 #[derive(Parser)]
@@ -93,5 +99,6 @@ fn lint(shell: &Shell) -> Result<()> {
 
 fn build(shell: &Shell) -> Result<()> {
     shell.run("trunk", &["build", "--skip-version-check"])?;
+    site::finish(shell)?;
     shell.run("cargo", &["build", "--locked", "--release", "--package=contextlab"])
 }

@@ -26,6 +26,8 @@ pub struct Agent {
     pub step: u32,
     /// Simulated, since the first request.
     pub seconds: u64,
+    /// When each request so far was made.
+    times: Vec<DateTime>,
 }
 
 /// What came of a reply.
@@ -47,6 +49,7 @@ impl Agent {
             phase: &scenario.phases[0],
             step: 0,
             seconds: 0,
+            times: vec![],
         }
     }
 
@@ -58,6 +61,7 @@ impl Agent {
         } else {
             self.seconds += u64::from(settings.pause.max(1));
         }
+        self.times.push(self.now());
         if let Some(message) = self.scenario.interruptions.iter().find(|it| it.step == self.step) {
             self.hear(&message.text, settings);
         }
@@ -78,6 +82,7 @@ impl Agent {
             self.history.parts().cloned().collect(),
         );
         request.mask = self.mask(settings);
+        compose::fill_in(&mut request, settings, &self.times);
         compose::order_keys(&mut request, settings, self.step);
         compose::place_breakpoints(&mut request, settings);
         request
@@ -193,7 +198,7 @@ impl Agent {
             _ if self.history.awaits_answer() => Mask::Reply,
             MaskMode::Required => Mask::Required,
             MaskMode::Specified if settings.prefix.is_empty() => {
-                Mask::Specified(self.phase.prefix.clone())
+                self.phase.mask(&settings.phases, &self.scenario.phases)
             }
             MaskMode::Specified => Mask::Specified(settings.prefix.clone()),
         }

@@ -4,7 +4,10 @@ use std::rc::Rc;
 
 use jiff::civil::DateTime;
 use lab_prompt::{Block, Kind, Lifetime, Request};
-use lab_settings::{Breakpoints, CacheName, Clock, Keys, Retention, Settings, Ttl, Variation};
+use lab_settings::{
+    Breakpoints, CacheName, Clock, Keys, Retention, Settings, Template, Ttl, Variation,
+};
+use lab_trace::Source;
 use rand::SeedableRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_pcg::Pcg64Mcg;
@@ -26,6 +29,22 @@ pub fn stamp(clock: Clock, now: DateTime) -> String {
     match clock {
         Clock::Tail => format!("\n[{} {}]", now.date(), now.time()),
         Clock::Off | Clock::Day | Clock::Second => String::new(),
+    }
+}
+
+/// With `template=on`, writes the time for `{{now}}`. `times` are those of the requests so far.
+pub fn fill_in(request: &mut Request, settings: &Settings, times: &[DateTime]) {
+    if settings.template == Template::Off {
+        return;
+    }
+    for part in request.messages.iter_mut().chain([&mut request.system]) {
+        let now = match part.source {
+            Source::System => times[times.len() - 1],
+            Source::User(step) => times[step as usize - 1],
+            _ => continue,
+        };
+        let now = format!("{} {}", now.date(), now.time());
+        part.block = Block::new(part.block.kind(), part.block.text().replace("{{now}}", &now));
     }
 }
 

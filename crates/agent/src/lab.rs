@@ -1,10 +1,11 @@
-use std::ops::ControlFlow::{self, Break};
+use std::convert::identity;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use lab_mock::Mock;
 use lab_prompt::{Exchange, Part, Renderer, Vocabulary};
 use lab_settings::{Field, Link, ScenarioName, Settings};
-use lab_trace::{Author, Ending, Outcome, Source};
+use lab_trace::{Author, Ending, Outcome, Source, Survey};
 use rustc_hash::FxHashMap;
 
 use crate::notices;
@@ -37,37 +38,44 @@ impl Lab {
     }
 
     pub fn run(&mut self, link: &Link) -> Run {
-        let mut run = self.play_out(link, &mut Mock::new(&Play::new(link).scenario.playbook));
+        let mut run = self.rehearse(Play::new(link), u32::MAX, identity);
         self.renderer.release_unused();
         run.trace.notices.extend(notices::about_link(link, run.trace.steps.len() as u32));
         run
     }
 
-    /// One run of an experiment, which is the run of the link with this seed. Runs of one scenario
-    /// share most of their blocks, so those stay tokenised and read, up to a limit.
+    /// One run of an experiment.
     pub fn trial(&mut self, link: &Link, seed: u64) -> Outcome {
+        Outcome::new(seed, &self.sample(link, seed).trace)
+    }
+
+    /// Adds the survey's next run.
+    pub fn advance(&mut self, survey: &mut Survey) {
+        let link = Link::parse(&survey.subject.link).0;
+        let run = self.sample(&link, link.settings_at(1).seed.wrapping_add(survey.runs.into()));
+        if survey.runs == 0 {
+            let last = run.transcripts().last();
+            let says = |phrase: &String| last.is_some_and(|it| it.prompt_text().contains(phrase));
+            survey.found = survey.subject.phrases.iter().map(says).collect();
+        }
+        survey.add(run.trace);
+    }
+
+    /// The run of the link with this seed. Runs of one scenario share most of their blocks, so those
+    /// stay tokenised and read, up to a limit.
+    fn sample(&mut self, link: &Link, seed: u64) -> Run {
         let mut link = link.clone();
         link.set_from(1, Field::named("seed").expect("a setting"), &seed.to_string())
             .expect("a seed");
         let name = link.settings_at(1).scenario;
         let mut mock =
             self.mocks.remove(&name).unwrap_or_else(|| Mock::new(&Scenario::named(name).playbook));
-        let run = self.play_out(&link, &mut mock);
+        let run = self.play(Play::new(&link), &mut mock, u32::MAX, identity);
         mock.forget_beyond(MOST_BLOCKS);
         self.mocks.insert(name, mock);
         if self.renderer.tokens() > MOST_TOKENS {
             self.renderer.release_unused();
         }
-        Outcome::new(seed, &run.trace)
-    }
-
-    fn play_out(&mut self, link: &Link, mock: &mut Mock) -> Run {
-        let (mut play, mut run) = (Play::new(link), Run::new(link));
-        run.trace.ending = loop {
-            if let Break(ending) = self.step(play.settings(), &mut play, mock, &mut run) {
-                break ending;
-            }
-        };
         run
     }
 
@@ -75,12 +83,23 @@ impl Lab {
     /// `serve` makes of the link's.
     pub fn rehearse(
         &mut self,
-        mut play: Play,
+        play: Play,
         steps: u32,
         serve: impl Fn(Settings) -> Settings,
     ) -> Run {
-        let (mut mock, mut run) = (Mock::new(&play.scenario.playbook), Run::new(&play.link));
-        let step = |_| self.step(serve(play.settings()), &mut play, &mut mock, &mut run);
+        let mut mock = Mock::new(&play.scenario.playbook);
+        self.play(play, &mut mock, steps, serve)
+    }
+
+    fn play(
+        &mut self,
+        mut play: Play,
+        mock: &mut Mock,
+        steps: u32,
+        serve: impl Fn(Settings) -> Settings,
+    ) -> Run {
+        let mut run = Run::new(&play.link);
+        let step = |_| self.step(serve(play.settings()), &mut play, mock, &mut run);
         run.trace.ending = (0..steps).try_for_each(step).break_value().unwrap_or(Ending::Open);
         run
     }

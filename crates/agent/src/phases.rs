@@ -1,6 +1,7 @@
 //! The state machine that picks a group of tools, for masks and for dynamic loading alike.
 //! It reads the results of calls, never the playbook or the checks.
 
+use lab_prompt::Mask;
 use serde::Deserialize;
 
 #[derive(Debug, Deserialize)]
@@ -28,6 +29,17 @@ impl Phase {
         };
         let next = self.next.iter().filter_map(edge).collect();
         lab_trace::Phase { name: self.name.clone(), prefix: self.prefix.clone(), next }
+    }
+
+    /// `chosen` is the `phases` setting.
+    pub fn mask(&self, chosen: &str, phases: &[Self]) -> Mask {
+        let ours = chosen.split(',').zip(phases).find(|(_, phase)| phase.name == self.name);
+        match ours.map_or("", |(choice, _)| choice.trim()) {
+            "" => Mask::Specified(self.prefix.clone()),
+            "auto" => Mask::Auto,
+            "required" => Mask::Required,
+            prefix => Mask::Specified(prefix.into()),
+        }
     }
 
     pub fn after<'a>(&'a self, result: &str, phases: &'a [Self]) -> &'a Self {

@@ -95,6 +95,7 @@ impl Run {
         let file =
             |(path, text): (&String, &Rc<str>)| File { path: path.clone(), text: text.to_string() };
         let edited = editable.iter().find(|part| Some(part.source) == query.editing);
+        let message = |it: &Part| Message { source: it.source, original: it.block.text().into() };
         let miss = step.miss.as_ref().filter(|_| self.editable_next.is_none());
         Some(Detail {
             step: number,
@@ -107,8 +108,8 @@ impl Run {
             fix: miss.and_then(|miss| fix::suggest(&self.link, number, miss)),
             edit_step,
             editable: editable.iter().map(|part| part.source).collect(),
-            message: edited
-                .map(|it| Message { source: it.source, original: it.block.text().into() }),
+            message: edited.map(message),
+            opening: self.records[0].editable.iter().map(message).collect(),
         })
     }
 }

@@ -28,13 +28,13 @@ pub fn write_table(
     }
     let (base, mut table) = (&experiment.arms[0], Table::new());
     table.load_style(presets::NOTHING);
-    table.set_header([""].into_iter().chain(Measure::ALL.map(|it| it.names().0)));
+    table.set_header([""].into_iter().chain(Measure::MAIN.map(|it| it.names().0)));
     for arm in experiment.ranked() {
         let mut add = |label: &str, text: &dyn Fn(Measure) -> Option<String>| {
             table.add_row(
                 [label.into()]
                     .into_iter()
-                    .chain(Measure::ALL.map(|it| text(it).unwrap_or_default())),
+                    .chain(Measure::MAIN.map(|it| text(it).unwrap_or_default())),
             );
         };
         add(&arm.name, &|it| Some(it.format(arm.interval(it)?.mean)));
@@ -82,7 +82,7 @@ fn write_differences(out: &mut impl Write, a: &Link, b: &Link) -> io::Result<()>
 pub fn write_json(out: &mut impl Write, experiment: &Experiment) -> io::Result<()> {
     let by_measure = |interval: &dyn Fn(Measure) -> Option<Interval>| -> Map<String, Value> {
         let json = |Interval { low, mean, high }| json!({"mean": mean, "low": low, "high": high});
-        Measure::ALL
+        Measure::MAIN
             .into_iter()
             .map(|it| (it.names().1.into(), interval(it).map(json).into()))
             .collect()

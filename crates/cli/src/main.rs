@@ -2,13 +2,17 @@
 
 mod compare;
 mod json;
+mod lesson;
 mod table;
 
+use std::fs;
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use lab_agent::Lab;
+use lab_lesson::Lesson;
 use lab_settings::{FIELDS, Link, ablation};
 
 const BAD_INPUT: i32 = 2;
@@ -54,10 +58,16 @@ enum Command {
         #[arg(long, conflicts_with = "json")]
         csv: bool,
     },
+    /// Check lessons: each exercise's start and wrong answer must fail, and its solution pass
+    Lesson {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
 }
 
 fn main() -> ExitCode {
     let mut out = BufWriter::new(io::stdout().lock());
+    let mut has_passed = true;
     let written = match Arguments::parse().command {
         Command::Run { settings, json, tokens } => {
             let run = Lab::default().run(&link(&settings));
@@ -82,13 +92,17 @@ fn main() -> ExitCode {
                 _ => compare::write_table(&mut out, &arms, &experiment),
             }
         }
+        Command::Lesson { files } => files.iter().try_for_each(|file| {
+            lesson::prove(&mut out, &read_lesson(file)).map(|is_sound| has_passed &= is_sound)
+        }),
     };
     match written.and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             eprintln!("error: cannot write the result: {error}");
             ExitCode::FAILURE
         }
-        _ => ExitCode::SUCCESS,
+        _ if has_passed => ExitCode::SUCCESS,
+        _ => ExitCode::FAILURE,
     }
 }
 
@@ -101,6 +115,17 @@ fn link(settings: &str) -> Link {
         std::process::exit(BAD_INPUT);
     }
     link
+}
+
+/// Exits if it cannot be read.
+fn read_lesson(file: &Path) -> Lesson {
+    let bytes = fs::read(file).map_err(|error| error.to_string());
+    let lesson =
+        bytes.and_then(|bytes| lab_lesson::read(&bytes).map_err(|error| error.to_string()));
+    lesson.unwrap_or_else(|cause| {
+        eprintln!("error: {}: {cause}", file.display());
+        std::process::exit(BAD_INPUT)
+    })
 }
 
 fn settings_help() -> String {

@@ -55,10 +55,11 @@ impl Desk {
             })),
             Order::Open { file_name, bytes } => self.open(&file_name, &bytes),
             Order::OpenRecording(name) => spawn_local(self.clone().open_recording(name)),
-            Order::Restore { id, file } => {
-                let tape =
-                    lab_live::open(file.as_bytes()).map(|it| (id, Rc::new(RefCell::new(it))));
-                self.tapes.borrow_mut().extend(tape);
+            Order::Restore { id, file, is_original } => {
+                if let Ok(mut tape) = lab_live::open(file.as_bytes()) {
+                    tape.is_original = is_original;
+                    self.tapes.borrow_mut().insert(id, Rc::new(RefCell::new(tape)));
+                }
             }
             Order::UseTokenizer(file) => Browser.tell(Event::Tokenizer(self.use_tokenizer(file))),
         }

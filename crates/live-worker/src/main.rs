@@ -17,6 +17,7 @@ fn main() {
         ToWorker::Trials(trials) => {
             tell(&ToPage::Outcomes(desk.simulator.borrow_mut().try_seeds(&trials)));
         }
+        ToWorker::Survey(survey) => tell(&desk.simulator.borrow_mut().advance(survey)),
         ToWorker::Order(order) => desk.obey(*order),
     });
 }

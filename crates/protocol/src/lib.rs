@@ -3,7 +3,7 @@
 mod job;
 
 use lab_settings::Target;
-use lab_trace::{Detail, Outcome, Query, Trace, Usd};
+use lab_trace::{Detail, Outcome, Query, Survey, Trace, Usd};
 use serde::{Deserialize, Serialize};
 
 pub use job::{Estimate, Job, Key, Task};
@@ -15,6 +15,8 @@ pub const LARGEST_FILE: usize = 256 << 20;
 pub enum ToWorker {
     Query(Query),
     Trials(Trials),
+    /// The worker adds a moment's worth of runs, and sends it back.
+    Survey(Box<Survey>),
     /// Only the live worker takes these.
     Order(Box<Order>),
 }
@@ -27,6 +29,7 @@ pub enum ToPage {
     Answer(Box<Answer>),
     /// For some of the [`Trials`], from their first seed on: for each seed, an outcome for each link.
     Outcomes(Vec<Vec<Outcome>>),
+    Survey(Box<Survey>),
     Event(Box<Event>),
 }
 
@@ -68,6 +71,8 @@ pub enum Order {
     Restore {
         id: u32,
         file: String,
+        /// It was opened from a file, so a job adds to a copy.
+        is_original: bool,
     },
     /// A tokenizer.json with its name, or `None` for the built-in one.
     UseTokenizer(Option<(String, Vec<u8>)>),

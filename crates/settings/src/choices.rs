@@ -59,6 +59,11 @@ choice!(Clock {
     Tail = "tail", "at the end", "Each new message is stamped once, and keeps its stamp.";
 });
 
+choice!(Template {
+    Off = "off", "off", "Text is sent as it is typed.";
+    On = "on", "on", "{{now}} becomes the time: anew for each request in the system prompt, and once in a message.";
+});
+
 choice!(Keys {
     Stable = "stable", "stable", "JSON is written the same way every time.";
     Shuffled = "shuffled", "shuffled", "Tools and calls get a new key order in each request.";
@@ -171,4 +176,27 @@ choice!(Scope {
 choice!(Theme {
     Light = "light", "Light", "Dark text on a light page.";
     Dark = "dark", "Dark", "Light text on a dark page.";
+});
+
+choice!(Mode {
+    Present = "present", "Presenter", "Large type, and a clicker turns the pages.";
+    Embed = "embed", "Embedded", "No header or footer, for an iframe.";
+});
+
+choice!(Screen {
+    Lessons = "lessons", "Lessons", "The workshop, and how far the learner is.";
+    Guide = "guide", "Teacher\u{2019}s guide", "Timings, talking points and answers.";
+});
+
+choice!(Panel {
+    Figures = "figures", "Totals", "Hit rate, cost, wait and checks.";
+    Staircase = "staircase", "Staircase", "A row for each request.";
+    Experiment = "experiment", "Many seeds", "Means over many runs.";
+    Tokens = "tokens", "Tokens", "The selected step, token by token.";
+    Why = "why", "Why it missed", "The cause of the selected step\u{2019}s miss.";
+    Action = "action", "Next action", "The mock\u{2019}s probabilities, before and after the mask.";
+    Machine = "machine", "State machine", "The phases that pick a group of tools.";
+    Noticed = "noticed", "What it noticed", "The facts that the mock saw and missed.";
+    Checks = "checks", "Checks", "The task\u{2019}s checks.";
+    Files = "files", "Workspace", "The agent\u{2019}s files.";
 });

@@ -60,6 +60,8 @@ pub enum Control {
         slider_end: Option<f64>,
     },
     Name,
+    /// For each phase of the scenario, in order.
+    Names,
 }
 
 const LONGEST_NAME: usize = 64;
@@ -77,6 +79,7 @@ impl Control {
             Self::Count { max } => format!("a whole number from 0 to {max}"),
             Self::Number { .. } => "a number from 0 to 1e12, such as 0.5".into(),
             Self::Name => format!("up to {LONGEST_NAME} letters, digits, _ or -"),
+            Self::Names => "auto, required or a name prefix for each phase, with commas".into(),
         }
     }
 
@@ -92,6 +95,10 @@ impl Control {
             Self::Name => {
                 let fits = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
                 text.len() <= LONGEST_NAME && text.chars().all(fits)
+            }
+            Self::Names => {
+                let is_name = |name: &str| Self::Name.read::<String>(name.trim()).is_some();
+                text.len() <= 16 * LONGEST_NAME && text.split(',').all(is_name)
             }
         };
         in_range.then(|| text.parse().ok())?
@@ -135,7 +142,7 @@ impl Group {
             Self::Cache => "Cache",
             Self::Prices => "Prices and speed",
             Self::Mock => "Mock\u{2019}s assumptions",
-            Self::Run => "Seed, limits, tokenizer",
+            Self::Run => "Seed, limits and more",
         }
     }
 

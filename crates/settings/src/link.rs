@@ -2,7 +2,7 @@ use std::fmt::{self, Display, Formatter};
 
 use lab_trace::Source;
 
-use crate::{Edit, FIELDS, Field, Problem, Scope, Settings, Splice, Theme};
+use crate::{EDITOR, Edit, FIELDS, Field, Frame, Problem, Scope, Settings, Splice};
 
 /// A run and the view of it: the page's fragment, and the CLI's argument.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,8 +19,7 @@ pub struct Link {
     pub from_step: bool,
     /// Which of the tab's runs on record is shown in place of the mock's.
     pub kept: Option<u32>,
-    /// `None` follows the system.
-    pub theme: Option<Theme>,
+    pub frame: Frame,
 }
 
 /// A setting's value from `step` on.
@@ -141,9 +140,19 @@ impl Link {
         rows.filter(|[_, ours, theirs]| ours != theirs).collect()
     }
 
+    /// The keys of the settings that differ at any step, with [`EDITOR`] for an edit.
+    pub fn controls_changed(&self, other: &Self) -> Vec<&'static str> {
+        let changes = |link: &Self, field: &'static Field| {
+            let changes = link.changes.iter().filter(|change| change.field == field);
+            ((field.get)(&link.base), changes.cloned().collect::<Vec<_>>())
+        };
+        let fields = FIELDS.iter().filter(|&field| changes(self, field) != changes(other, field));
+        fields.map(|field| field.key).chain((self.edits != other.edits).then_some(EDITOR)).collect()
+    }
+
     /// The link without its view, so that equal runs have equal links.
     pub fn run_only(&self) -> Self {
-        Self { step: None, from_step: false, kept: None, theme: None, ..self.clone() }
+        Self { step: None, from_step: false, kept: None, frame: Frame::default(), ..self.clone() }
     }
 }
 
@@ -172,7 +181,7 @@ impl Display for Link {
         query.extend_pairs(self.step.map(|step| ("step", step.to_string())));
         query.extend_pairs(self.from_step.then(|| ("scope", Scope::Step.to_string())));
         query.extend_pairs(self.kept.map(|id| ("kept", id.to_string())));
-        query.extend_pairs(self.theme.map(|theme| ("theme", theme.to_string())));
+        query.extend_pairs(self.frame.pairs());
         f.write_str(&query.finish())
     }
 }

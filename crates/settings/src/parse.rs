@@ -1,7 +1,7 @@
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use crate::{Control, Edit, Field, Link, Scope, Theme};
+use crate::{Alternative, Control, Edit, Field, Link, Scope};
 
 /// About what a browser accepts in an address.
 const LONGEST_LINK: usize = 2_000_000;
@@ -28,7 +28,12 @@ impl Link {
     /// Reads a query string, or a whole address with one as its fragment. What can be used is;
     /// the rest is reported. Of two values for one key the later wins.
     pub fn parse(text: &str) -> (Self, Vec<Problem>) {
-        let mut link = Self::default();
+        Self::default().with(text)
+    }
+
+    /// This link, with what `text` says added as [`Link::parse`] would read it.
+    pub fn with(&self, text: &str) -> (Self, Vec<Problem>) {
+        let mut link = self.clone();
         if text.len() > LONGEST_LINK || text.matches('&').count() >= MOST_KEYS {
             return (link, vec![Problem::TooLong]);
         }
@@ -53,13 +58,10 @@ impl Link {
             }
             "kept" => self.kept = Some(read_value(key, value.trim(), "the number of a run")?),
             "scope" => {
-                let expected = Control::Choice(Scope::ALTERNATIVES).expected();
-                self.from_step = read_value::<Scope>(key, value.trim(), &expected)? == Scope::Step;
+                let scope: Scope = read_choice(key, value.trim(), Scope::ALTERNATIVES)?;
+                self.from_step = scope == Scope::Step;
             }
-            "theme" => {
-                let expected = Control::Choice(Theme::ALTERNATIVES).expected();
-                self.theme = Some(read_value(key, value.trim(), &expected)?);
-            }
+            _ if self.frame.read(key, value.trim())? => {}
             _ => self.read_for_run(key, value)?,
         }
         Ok(())
@@ -86,7 +88,15 @@ fn split_step(key: &str) -> Option<(u32, &str)> {
     Some((step.parse::<NonZeroU32>().ok()?.get(), name))
 }
 
-fn read_value<T: FromStr>(key: &str, value: &str, expected: &str) -> Result<T, Problem> {
+pub(crate) fn read_choice<T: FromStr>(
+    key: &str,
+    value: &str,
+    all: &'static [Alternative],
+) -> Result<T, Problem> {
+    read_value(key, value, &Control::Choice(all).expected())
+}
+
+pub(crate) fn read_value<T: FromStr>(key: &str, value: &str, expected: &str) -> Result<T, Problem> {
     value.parse().map_err(|_| Problem::BadValue {
         key: key.into(),
         value: value.into(),

@@ -1,4 +1,4 @@
-use crate::Control::{Choice, Count, Name, Number, Whole};
+use crate::Control::{Choice, Count, Name, Names, Number, Whole};
 use crate::choices::*;
 use crate::{Control, Field, Group};
 
@@ -91,6 +91,9 @@ settings! {
     prefix: String = String::new() =>
         "prefix", Mask, Name, |settings| settings.mask == MaskMode::Specified,
         "Name prefix", "Such as browser_. Left empty, the state machine picks the group at each step.";
+    phases: String = String::new() =>
+        "phases", Mask, Names, |it| it.mask == MaskMode::Specified && it.prefix.is_empty(),
+        "Mask in each phase", "Such as auto,required,file_. A phase left empty keeps its own group.";
     plugins: usize = 100 =>
         "plugins", Mask, Count { max: 300 }, |settings| settings.scenario == ScenarioName::Sprawl,
         "Plugged-in tools", "Defined besides those that the task needs.";
@@ -223,4 +226,7 @@ settings! {
     limit: u32 = 200 =>
         "limit", Run, Whole { min: 1, max: 1000 }, always,
         "Step limit", "The run is stopped after this many requests.";
+    template: Template = Template::Off =>
+        "template", Run, Choice(Template::ALTERNATIVES), always,
+        "Fill in {{now}}", "Whether the system prompt and the user's messages are templates.";
 }

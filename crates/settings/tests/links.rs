@@ -91,6 +91,7 @@ fn pair() -> impl Strategy<Value = String> {
             Control::Whole { min, max } => u64::from(number).clamp(min, max).to_string(),
             Control::Number { .. } => (f64::from(number) / 997.0).to_string(),
             Control::Name => format!("tool_{number}"),
+            Control::Names => format!("auto,,tool_{number}"),
             Control::Count { max } => (number as u64 % max).to_string(),
         };
         format!("at.{}.{}={value}", if field.can_change_mid_run() { step } else { 1 }, field.key)

@@ -25,6 +25,8 @@ pub struct Detail {
     pub editable: Vec<Source>,
     /// The one of them that the query asked for.
     pub message: Option<Message>,
+    /// The system prompt and the task, as step 1 finds them.
+    pub opening: Vec<Message>,
 }
 
 /// Who wrote a step's reply.

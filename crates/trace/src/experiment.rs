@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Provenance, Tokens, Trace, Usd, percent};
+use crate::{Measure, Provenance, Trace};
 
 /// The normal distribution's 97.5th percentile.
 const Z: f64 = 1.959_964;
@@ -12,19 +12,8 @@ const Z: f64 = 1.959_964;
 pub struct Outcome {
     pub seed: u64,
     /// By [`Measure`]. A run without a request has no hit rate.
-    values: [Option<f64>; Measure::ALL.len()],
+    values: [Option<f64>; Measure::MAIN.len()],
     pub counts: Provenance,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Measure {
-    Success,
-    Cost,
-    Steps,
-    HitRate,
-    FailedCalls,
-    PaidAgain,
-    LargestPrompt,
 }
 
 /// The first arm is the one that the others are compared with.
@@ -51,57 +40,7 @@ pub struct Interval {
 
 impl Outcome {
     pub fn new(seed: u64, trace: &Trace) -> Self {
-        let total = trace.total();
-        let value = |measure| match measure {
-            Measure::Success => Some(f64::from(trace.success())),
-            Measure::Cost => Some(total.cost.0),
-            Measure::Steps => Some(trace.steps.len() as f64),
-            Measure::HitRate => total.hit_rate(),
-            Measure::FailedCalls => Some(trace.failed_calls() as f64),
-            Measure::PaidAgain => Some(total.again.0 as f64),
-            Measure::LargestPrompt => Some(trace.largest_prompt().0 as f64),
-        };
-        Self { seed, values: Measure::ALL.map(value), counts: trace.counts() }
-    }
-}
-
-impl Measure {
-    pub const ALL: [Self; 7] = [
-        Self::Success,
-        Self::Cost,
-        Self::Steps,
-        Self::HitRate,
-        Self::FailedCalls,
-        Self::PaidAgain,
-        Self::LargestPrompt,
-    ];
-
-    /// For people, and for scripts.
-    pub fn names(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Success => ("Success", "success"),
-            Self::Cost => ("Cost", "cost_usd"),
-            Self::Steps => ("Steps", "steps"),
-            Self::HitRate => ("Hit rate", "hit_rate"),
-            Self::FailedCalls => ("Failed calls", "failed_calls"),
-            Self::PaidAgain => ("Paid again", "paid_again_tokens"),
-            Self::LargestPrompt => ("Largest prompt", "largest_prompt_tokens"),
-        }
-    }
-
-    pub fn more_is_better(self) -> bool {
-        matches!(self, Self::Success | Self::HitRate)
-    }
-
-    /// A difference may be negative.
-    pub fn format(self, value: f64) -> String {
-        let size = match self {
-            Self::Success | Self::HitRate => percent(value.abs()),
-            Self::Cost => Usd(value.abs()).to_string(),
-            Self::Steps | Self::FailedCalls => format!("{:.1}", value.abs()),
-            Self::PaidAgain | Self::LargestPrompt => Tokens(value.abs().round() as u64).to_string(),
-        };
-        if value < 0.0 { format!("-{size}") } else { size }
+        Self { seed, values: Measure::MAIN.map(|it| it.of(trace)), counts: trace.counts() }
     }
 }
 
@@ -166,7 +105,7 @@ impl Experiment {
     /// A row for each run. A link is percent-encoded, so only the name needs quotes.
     pub fn csv(&self) -> String {
         let mut csv =
-            format!("arm,settings,seed,{}\n", Measure::ALL.map(|it| it.names().1).join(","));
+            format!("arm,settings,seed,{}\n", Measure::MAIN.map(|it| it.names().1).join(","));
         for Arm { name, link, outcomes } in &self.arms {
             for Outcome { seed, values, .. } in outcomes {
                 let values = values.map(|value| value.map(|it| it.to_string()).unwrap_or_default());

@@ -54,6 +54,11 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Its name in JSON and in lessons.
+    pub fn key(self) -> &'static str {
+        serde_variant::to_variant_name(&self).expect("a plain variant")
+    }
+
     /// A few words for a label.
     pub fn label(self) -> &'static str {
         match self {
@@ -70,6 +75,33 @@ impl Cause {
             Self::Expired => "entry expired",
             Self::Evicted => "evicted",
             Self::OtherWorker => "cold cache",
+        }
+    }
+
+    /// How to tell it from the others.
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::VolatileValue => "A few digits would differ, in text that is otherwise the same.",
+            Self::HistoryEdited => "An old message would read differently, or be missing.",
+            Self::WindowSlid => {
+                "The oldest steps would be gone, and the prompt would stop growing."
+            }
+            Self::KeyOrder => "The same JSON would be there, with its keys in another order.",
+            Self::ToolsReordered => "The same tools would be there, in another order.",
+            Self::ToolsChanged => "The two requests would define different tools.",
+            Self::SettingChanged => {
+                "The text would be equal, but the mask or the model would differ."
+            }
+            Self::NoBreakpoint => "No request would ever read a token.",
+            Self::BreakpointMisplaced => "Every request would read as far as one fixed breakpoint.",
+            Self::BelowMinimum => "Only the shortest prompts would miss.",
+            Self::Expired => {
+                "The text would be equal, and a long pause would come before each miss."
+            }
+            Self::Evicted => "Hits would stop growing once the prompt outgrew the cache.",
+            Self::OtherWorker => {
+                "The text would be equal, and hits would reach as far as some older request."
+            }
         }
     }
 }

@@ -17,4 +17,6 @@ pub struct Query {
     /// Token positions to show besides the usual ones.
     pub unfolded: Vec<Range<usize>>,
     pub editing: Option<Source>,
+    /// Names the lesson's page, if any. Only runs of one scene are compared.
+    pub scene: String,
 }

@@ -4,7 +4,7 @@ use js_sys::{Date, Uint8Array};
 use lab_agent::{Lab, Run};
 use lab_protocol::{Answer, ToPage, ToWorker, Trials};
 use lab_settings::Link;
-use lab_trace::{Outcome, Query};
+use lab_trace::{Outcome, Query, Survey};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
@@ -39,6 +39,14 @@ impl Simulator {
         let indices = (0..trials.seeds).take_while(|&index| index == 0 || Date::now() < deadline);
         let seeds = indices.map(|index| trials.first_seed.wrapping_add(index));
         seeds.map(|seed| links.iter().map(|link| self.lab.trial(link, seed)).collect()).collect()
+    }
+
+    pub fn advance(&mut self, mut survey: Box<Survey>) -> ToPage {
+        let deadline = Date::now() + TRIAL_MILLISECONDS;
+        while !survey.is_complete() && Date::now() < deadline {
+            self.lab.advance(&mut survey);
+        }
+        ToPage::Survey(survey)
     }
 
     pub fn answer(&mut self, query: &Query) -> Answer {

@@ -8,6 +8,7 @@ fn main() {
     listen(move |message| match message {
         ToWorker::Query(query) => tell(&ToPage::Answer(Box::new(simulator.answer(&query)))),
         ToWorker::Trials(trials) => tell(&ToPage::Outcomes(simulator.try_seeds(&trials))),
+        ToWorker::Survey(survey) => tell(&simulator.advance(survey)),
         ToWorker::Order(_) => {}
     });
 }

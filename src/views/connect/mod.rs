@@ -4,37 +4,32 @@ mod endpoint;
 mod job;
 mod profile;
 
-use leptos::html;
+use lab_settings::Mode;
 use leptos::prelude::*;
 
+use super::widgets::Modal;
 use crate::live::{Offer, Reach};
 use crate::playground::Playground;
 
 #[component]
 pub fn Dialog() -> impl IntoView {
     let offer = Playground::from_context().live.offer;
-    let element = NodeRef::<html::Dialog>::new();
-    Effect::new(move || match (element.get(), offer.get()) {
-        (Some(dialog), Some(_)) => _ = dialog.show_modal(),
-        (Some(dialog), None) => dialog.close(),
-        (None, _) => {}
-    });
     let limits = job::Limits::new();
     let content = move |first: Offer| {
         view! {
-            <div class="heading">
-                <h2 id="connect">"Ask a real model"</h2>
-                <button on:click=move |_| offer.set(None)>"Close"</button>
-            </div>
             <section><endpoint::Endpoint /></section>
             <section><job::JobForm offer=first limits /></section>
             <profile::Profile />
         }
     };
     view! {
-        <dialog aria-labelledby="connect" node_ref=element on:cancel=move |_: leptos::ev::Event| offer.set(None)>
+        <Modal
+            title="Ask a real model"
+            is_open=Signal::derive(move || offer.read().is_some())
+            on_close=Callback::new(move |()| offer.set(None))
+        >
             {move || offer.get().map(content)}
-        </dialog>
+        </Modal>
     }
 }
 
@@ -47,8 +42,12 @@ pub fn AskHere() -> impl IntoView {
             .offer
             .set(Some(Offer { step: playground.selected(), reach: Reach::OneStep }));
     };
+    let is_hidden = move || {
+        playground.workshop.is_in_lesson()
+            || playground.workshop.frame.read().mode == Some(Mode::Embed)
+    };
     view! {
-        <button class="ask" disabled=move || playground.live.is_working() on:click=open>
+        <button class="ask" hidden=is_hidden disabled=move || playground.live.is_working() on:click=open>
             "Ask a real model here\u{2026}"
         </button>
     }

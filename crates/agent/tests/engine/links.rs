@@ -20,6 +20,7 @@ fn value(field: &'static Field) -> BoxedStrategy<String> {
         ("sessions", _) => whole(0..4),
         ("threshold", _) => whole(0..900),
         ("context" | "assume.span", _) => among(&["0", "700", "3000"]),
+        (_, Control::Names) => among(&["", "auto,required", ",browser_,file_"]),
         (_, Control::Name) => among(&["", "browser_", "brow", "file_w", "f", "nope"]),
         ("capacity", _) => whole(0..9000),
         ("lifetime", _) => among(&["5", "300", "1800"]),

@@ -1,0 +1,62 @@
+//! Proves a lesson's tasks on the engine, and prints its figures.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use lab_agent::Lab;
+use lab_lesson::{Figure, Lesson, Page, Surveyor, Task};
+use lab_trace::{Subject, Survey};
+
+/// Returns whether all is as it should be.
+pub fn prove(out: &mut impl Write, lesson: &Lesson) -> io::Result<bool> {
+    let (lab, known) = (RefCell::new(Lab::default()), RefCell::new(BTreeMap::new()));
+    let survey = |subject: &Subject| {
+        let mut known = known.borrow_mut();
+        let survey = known.entry(subject.clone()).or_insert_with(|| Survey::new(subject.clone()));
+        while !survey.is_complete() {
+            lab.borrow_mut().advance(survey);
+        }
+        Some(survey.clone())
+    };
+    let mut is_sound = true;
+    writeln!(out, "{}", lesson.title)?;
+    for page in &lesson.pages {
+        writeln!(out, "  {}: {}", page.id, page.title)?;
+        let figures = page.figures().filter_map(|it| figure(it, &survey));
+        for (is_fine, line) in figures.chain(answers(page, &survey)) {
+            writeln!(out, "    {} {line}", if is_fine { "ok   " } else { "FAULT" })?;
+            is_sound &= is_fine;
+        }
+    }
+    Ok(is_sound)
+}
+
+fn figure(&Figure { measure, ref subject }: &Figure, survey: Surveyor) -> Option<(bool, String)> {
+    let found = survey(subject)?;
+    let (name, provenance) = (measure.names().1, found.provenance(measure).name());
+    Some((
+        found.mean(measure).is_some(),
+        format!("{name} is {} ({provenance})", found.text(measure)),
+    ))
+}
+
+/// The start and the wrong answer must fail, and the solution must pass.
+fn answers(page: &Page, survey: Surveyor) -> Vec<(bool, String)> {
+    let Some(solution) = page.solution(survey) else { return vec![] };
+    let is_out_of_reach = match page.task {
+        Some(Task::Token { shown, .. }) => solution.parse().is_ok_and(|it: usize| it >= shown),
+        _ => solution.is_empty() && page.first_answer().is_empty(),
+    };
+    let start = page.is_exercise().then(|| ("start", page.first_answer(), false));
+    let wrong = page.wrong.as_deref().map(|wrong| ("wrong answer", wrong, false));
+    let try_out = |(name, answer, should_pass): (&str, &str, bool)| {
+        let verdict = page.judge(answer, survey)?;
+        let remarks: Vec<_> = verdict.0.iter().map(|remark| &*remark.text).collect();
+        let outcome = if verdict.passed() { "passes" } else { "fails" };
+        Some((verdict.passed() == should_pass, format!("{name} {outcome}: {}", remarks.join("; "))))
+    };
+    let lines =
+        start.into_iter().chain(wrong).chain([("solution", &*solution, true)]).filter_map(try_out);
+    lines.chain(is_out_of_reach.then(|| (false, "no answer on offer is right".into()))).collect()
+}

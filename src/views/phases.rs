@@ -26,8 +26,18 @@ pub fn StateMachine() -> impl IntoView {
                 .then_some("Nothing uses it yet: mask by group, or load tools by phase."),
         }
     });
-    let phases =
-        Memo::new(move |_| playground.trace.get().map(|it| it.phases.clone()).unwrap_or_default());
+    let phases = Memo::new(move |_| {
+        let mut phases = playground.trace.get().map(|it| it.phases.clone()).unwrap_or_default();
+        let settings = settings.read();
+        for (index, phase) in phases
+            .iter_mut()
+            .enumerate()
+            .filter(|_| settings.tools == Tools::Fixed && settings.mask == MaskMode::Specified)
+        {
+            settings.phase_mask(index).inspect(|&mask| phase.prefix = mask.into());
+        }
+        phases
+    });
     let current = Memo::new(move |_| playground.detail.get()?.phase.clone());
     move || {
         let role = role.get()?;
@@ -44,10 +54,10 @@ pub fn StateMachine() -> impl IntoView {
 fn drawing(phases: &[Phase], current: Memo<Option<String>>) -> impl IntoView + use<> {
     let node = |(index, phase): (usize, &Phase)| {
         let name = phase.name.clone();
-        let tools = if phase.prefix.is_empty() {
-            "any tool".into()
-        } else {
-            format!("{}\u{2026}", phase.prefix)
+        let tools = match &*phase.prefix {
+            "auto" => "no mask".into(),
+            "" | "required" => "any tool".into(),
+            prefix => format!("{prefix}\u{2026}"),
         };
         view! {
             <g class:lit=move || current.read().as_ref() == Some(&name) transform=format!("translate(1 {})", index * PITCH + 1)>

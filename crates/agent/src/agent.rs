@@ -198,7 +198,7 @@ impl Agent {
             _ if self.history.awaits_answer() => Mask::Reply,
             MaskMode::Required => Mask::Required,
             MaskMode::Specified if settings.prefix.is_empty() => {
-                self.phase.mask(&settings.phases, &self.scenario.phases)
+                self.phase.mask(settings, &self.scenario.phases)
             }
             MaskMode::Specified => Mask::Specified(settings.prefix.clone()),
         }

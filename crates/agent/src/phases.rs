@@ -2,6 +2,7 @@
 //! It reads the results of calls, never the playbook or the checks.
 
 use lab_prompt::Mask;
+use lab_settings::Settings;
 use serde::Deserialize;
 
 #[derive(Debug, Deserialize)]
@@ -31,11 +32,9 @@ impl Phase {
         lab_trace::Phase { name: self.name.clone(), prefix: self.prefix.clone(), next }
     }
 
-    /// `chosen` is the `phases` setting.
-    pub fn mask(&self, chosen: &str, phases: &[Self]) -> Mask {
-        let ours = chosen.split(',').zip(phases).find(|(_, phase)| phase.name == self.name);
-        match ours.map_or("", |(choice, _)| choice.trim()) {
-            "" => Mask::Specified(self.prefix.clone()),
+    pub fn mask(&self, settings: &Settings, phases: &[Self]) -> Mask {
+        let index = phases.iter().position(|phase| phase.name == self.name);
+        match index.and_then(|index| settings.phase_mask(index)).unwrap_or(&self.prefix) {
             "auto" => Mask::Auto,
             "required" => Mask::Required,
             prefix => Mask::Specified(prefix.into()),

@@ -64,6 +64,11 @@ impl Settings {
     pub fn has_workers(&self) -> bool {
         self_hosted(self) && self.workers > 1
     }
+
+    /// What `phases` says for the phase with this index.
+    pub fn phase_mask(&self, index: usize) -> Option<&str> {
+        self.phases.split(',').map(str::trim).nth(index).filter(|mask| !mask.is_empty())
+    }
 }
 
 fn self_hosted(settings: &Settings) -> bool {

@@ -126,6 +126,8 @@ impl Measure {
     /// For a sentence, where no column has to line up.
     pub fn format_briefly(self, value: f64) -> String {
         let text = self.format(value).replace(".0%", "%");
-        text.strip_suffix(".0").unwrap_or(&text).into()
+        let has_idle_zero =
+            self.is_money() && text.ends_with('0') && text.len() > "$0.00".len() && value < 1.0;
+        text.strip_suffix(if has_idle_zero { "0" } else { ".0" }).unwrap_or(&text).into()
     }
 }

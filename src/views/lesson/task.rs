@@ -3,7 +3,7 @@
 use lab_lesson::{Attempt, Page, Task, Verdict};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
+use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use super::answer::{goals, input, remarks};
 use super::text::prose;
@@ -60,10 +60,21 @@ fn show_telling_run(playground: Playground, page: &Page) {
     }
 }
 
+/// Where the text scrolls by itself, the run beside it must stay where it is.
 fn bring_into_view(selector: &str, position: ScrollLogicalPosition) {
-    let options = ScrollIntoViewOptions::new();
+    let (top, options) = (window().scroll_y().unwrap_or(0.0), ScrollIntoViewOptions::new());
     options.set_block(position);
     find(selector).inspect(|it| it.scroll_into_view_with_scroll_into_view_options(&options));
+    if find(".pane").is_some_and(|pane| is_sticky(&pane) == Some(true)) {
+        window().scroll_to_with_x_and_y(0.0, top);
+    }
+}
+
+fn is_sticky(element: &Element) -> Option<bool> {
+    Some(
+        window().get_computed_style(element).ok()??.get_property_value("position").ok()?
+            == "sticky",
+    )
 }
 
 fn judge(playground: Playground, page: StoredValue<Page>, answer: &str) -> Option<Verdict> {
@@ -163,7 +174,7 @@ fn prediction(
         <form class="task-form" on:submit=try_it>
             {input(playground, task, guess)}
             <div class="row">
-                <button class="primary" disabled=is_unguessed>"Try it"</button>
+                <button class:primary=move || !is_tried.get() disabled=is_unguessed>"Try it"</button>
                 {hint_button(playground, page)}
                 {start_again(playground, page, move || guess.set(String::new()))}
                 <small>{move || if is_unguessed() { "Guess first.".into() } else { changes.clone() }}</small>

@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores([".tools", "dist", "target"]),
+  globalIgnores([".tools", "dist", "target", "e2e/test-results"]),
   js.configs.recommended,
   { files: ["public/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["public/boot.js"], languageOptions: { ecmaVersion: 5, sourceType: "script" } },

@@ -27,7 +27,7 @@ const masks = (...groups: string[]): Answer =>
 /** For each exercise: a plausible wrong answer, what is then said, and from there the way to a right one. */
 const ANSWERS: Record<string, [Answer, string, Answer]> = {
   "loop/bill": [typed("1.94"), "no cache at all", typed("$0,29")],
-  "loop/break": [token(/^It,/), "comes later", token(/^5, token 2\d/)],
+  "loop/break": [token(/^It,/), "comes later", token(/^5, token 24/)],
   "prefix/repair": [
     edit("system", /^(The time is \{\{now\}\}\. )(.*)/, "$2 $1"),
     "changed in the system prompt",
@@ -37,11 +37,11 @@ const ANSWERS: Record<string, [Answer, string, Answer]> = {
   "prefix/fault": [cause("tools changed"), "different tools", cause("key order changed")],
   "mask/break": [token(/^read,/), "comes earlier", token(/^file,/)],
   "mask/states": [masks("required", "required", "required", "required"), "wastes steps", masks("desk_", "orders_", "billing_", "finish")],
-  "files/fault": [cause("evicted"), "outgrew the cache", cause("window slid")],
+  "files/fault": [cause("no room in the cache"), "outgrew the cache", cause("oldest steps dropped")],
   "files/batch": [enter("Batch", "12"), "Too much stays", enter("Batch", "4")],
   "plan/repair": [edit("task", "40", "1"), "how much is sent", edit("task", "every 1", "every 6")],
   "plan/place": [flip("todo.md", "off"), "most often fails", flip("todo.md", "append")],
-  "errors/fault": [cause("evicted"), "Not that", cause("history edited")],
+  "errors/fault": [cause("no room in the cache"), "Not that", cause("history edited")],
   "errors/tension": [flip("Failed steps", "erase"), "wastes steps", all(flip("Failed steps", "keep"), enter("Temperature", "1"))],
   "ruts/tension": [flip("Variation", "off"), "applicant 13", flip("Variation", "once")],
   "capstone/bill": [typed("0.83"), "no cache at all", typed("1.04")],

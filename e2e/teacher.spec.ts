@@ -70,7 +70,7 @@ test("a link reaches a lesson, a page, or a page as it is now", async ({ page })
   await expect(url).toHaveValue(/#lesson=plan&page=place&hide=staircase$/);
   await option(page, "Link to", "the lesson").check();
   await expect(url).toHaveValue(/#lesson=plan&hide=staircase$/);
-  await option(page, "Link to", "it as it is now").check();
+  await option(page, "Link to", "my settings").check();
   await expect(url).toHaveValue(/#recitation=off&lesson=plan&page=place&whole=true/);
 
   await page.goto("index.html#lesson=nope");
@@ -84,16 +84,20 @@ test("a clicker shows the answer and then turns the page, and nothing is kept", 
   const usual = await size();
   await button(page, "Present").click();
   await expect.poll(size).toBeGreaterThan(usual * 1.25);
-  const clickUntil = (text: string, selector: string): Promise<void> =>
+  const clickUntil = (text: string, selector: string, key = "PageDown"): Promise<void> =>
     expect(async () => {
-      await page.keyboard.press("PageDown");
+      await page.keyboard.press(key);
       await expect(page.locator(selector)).toContainText(text, { timeout: 700 });
     }).toPass();
   await clickUntil("The clock changes", ".reason");
   await expect(figure(page, "Hit rate").locator("strong")).toHaveText("0.2%");
   await clickUntil("Repair the prompt", ".reading h2");
-  await page.keyboard.press("PageUp");
-  await expect(page.locator(".reading h2")).toHaveText("One helpful line");
+  await clickUntil("Move the sentence", ".reason");
+  await button(page, "Stop presenting").click();
+  await expect(page.locator("#system")).toHaveValue(/^The time is/);
+  await expect(page.locator(".reason")).toHaveCount(0);
+  await button(page, "Present").click();
+  await clickUntil("One helpful line", ".reading h2", "PageUp");
   await button(page, "Stop presenting").click();
   await expect(page.locator(".reason")).toHaveCount(0);
 });

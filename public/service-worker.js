@@ -26,8 +26,9 @@ self.onfetch = (event) => {
 
 async function install() {
   const download = async (file) => {
-    // What a build's folder holds never changes, so the browser's own copy of it will do.
-    const response = await fetch(scope + file, { cache: file.startsWith(BUILD.folder) ? "force-cache" : "no-cache" });
+    // What a build's folder holds never changes, so the browser's own copy will do, unless that is of an error.
+    const known = file.startsWith(BUILD.folder) && (await fetch(scope + file, { cache: "force-cache" }));
+    const response = known.ok ? known : await fetch(scope + file, { cache: "reload" });
     if (!response.ok) throw new Error(`${file} is missing`);
     // A redirected response may not answer a navigation, and some hosts redirect index.html.
     return [scope + file, new Response(await response.blob(), response)];

@@ -23,6 +23,7 @@ pub enum Entry {
 #[derive(Clone, Copy)]
 pub struct Address {
     link: RwSignal<Link>,
+    text: StoredValue<String>,
     /// What could not be read in the address.
     pub problems: RwSignal<Vec<Problem>>,
     last_entry: StoredValue<Entry>,
@@ -35,6 +36,7 @@ impl Address {
     pub fn new() -> Self {
         let address = Self {
             link: RwSignal::default(),
+            text: StoredValue::default(),
             problems: RwSignal::default(),
             last_entry: StoredValue::new(Entry::New),
             is_mid_gesture: StoredValue::new(false),
@@ -55,6 +57,10 @@ impl Address {
         format!("{}#{link}", address.split('#').next().unwrap_or_default())
     }
 
+    pub fn text(self) -> String {
+        self.text.get_value()
+    }
+
     pub fn is_mid_gesture(self) -> bool {
         self.is_mid_gesture.get_value()
     }
@@ -68,6 +74,7 @@ impl Address {
             return;
         }
 
+        self.text.set_value(text.clone());
         let is_mid_gesture = entry != Entry::New && self.last_entry.get_value() == entry;
         let was_unwritten = self.cancel_write();
         if is_mid_gesture || entry == Entry::Same {
@@ -93,7 +100,8 @@ impl Address {
 
     fn read(self) {
         self.cancel_write();
-        let (link, problems) = Link::parse(&location().hash().unwrap_or_default());
+        self.text.set_value(location().hash().unwrap_or_default());
+        let (link, problems) = Link::parse(&self.text());
         self.last_entry.set_value(Entry::New);
         self.is_mid_gesture.set_value(false);
         self.problems.set(problems);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use js_sys::{Promise, Uint8Array, encode_uri_component};
-use lab_lesson::Lesson;
+use lab_lesson::{Lesson, OWN};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
@@ -12,8 +12,6 @@ use web_sys::Response;
 
 use crate::store::Store;
 
-/// Starts the name of a lesson that was opened from a file.
-pub const OWN: &str = "file:";
 const INDEX: &str = "index.txt";
 const NO_NETWORK: &str = "it could not be downloaded. Check the connection";
 

@@ -19,6 +19,8 @@ pub struct Store {
     pub problem: RwSignal<Option<String>>,
     /// The storage holds what a newer release wrote.
     is_read_only: StoredValue<bool>,
+    /// The last change could not be stored.
+    is_ahead: StoredValue<bool>,
 }
 
 impl Store {
@@ -30,6 +32,7 @@ impl Store {
             own_lessons,
             problem: RwSignal::default(),
             is_read_only: StoredValue::new(false),
+            is_ahead: StoredValue::new(false),
         };
         store.read();
         // Follows other tabs, whose work a write from this one would otherwise undo.
@@ -44,9 +47,10 @@ impl Store {
     pub fn change(self, change: impl FnOnce(&mut Progress)) {
         self.progress.update(change);
         let text = self.progress.read_untracked().to_json();
-        if !self.is_read_only.get_value()
-            && storage().is_none_or(|it| it.set_item(KEY, &text).is_err())
-        {
+        let is_ahead = !self.is_read_only.get_value()
+            && storage().is_none_or(|it| it.set_item(KEY, &text).is_err());
+        self.is_ahead.set_value(is_ahead);
+        if is_ahead {
             self.problem
                 .set(Some(format!("This browser\u{2019}s storage is blocked or full. {NOT_KEPT}")));
         }
@@ -56,6 +60,7 @@ impl Store {
         let Some(storage) = storage() else { return };
         let Ok(Some(text)) = storage.get_item(KEY) else { return };
         match Progress::from_json(&text) {
+            Ok(theirs) if self.is_ahead.get_value() => self.progress.write().merge(theirs),
             Ok(progress) => self.progress.set(progress),
             Err(error @ ProgressError::Newer) => {
                 self.is_read_only.set_value(true);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lab_lesson::{Attempt, Lesson, Page, Progress, Task};
+use lab_lesson::{Attempt, Lesson, OWN, Page, Progress, Task};
 use lab_settings::{Access, EDITOR, Frame, Link, Mode, Screen};
 use leptos::prelude::*;
 
@@ -51,11 +51,8 @@ impl Workshop {
         let place = Memo::new(move |_| {
             let Frame { lesson, page, screen, .. } = frame.get();
             let name = lesson.filter(|_| screen.is_none())?;
-            let name = if name.starts_with(crate::shelf::OWN) {
-                name
-            } else {
-                name.trim_end_matches(".md").into()
-            };
+            let name =
+                if name.starts_with(OWN) { name } else { name.trim_end_matches(".md").into() };
             let lesson = shelf.lesson(&name)?.ok()?;
             Some(Place {
                 index: page.and_then(|page| lesson.find(&page)).unwrap_or(0),
@@ -83,12 +80,13 @@ impl Workshop {
     /// Gives the link the page's run, with the link's own settings or else the learner's last.
     fn set_up(self, place: &Place) {
         let (page, typed) = (place.page(), self.address.link());
-        let (own, has_goal) =
-            (typed.run_only().to_string(), matches!(page.task, Some(Task::Goal(_))));
-        let last = self.attempt.get().answer.filter(|_| has_goal && own.is_empty());
+        // The text as typed, since a link that was read has forgotten the defaults that it named.
+        let own = page.link().with(&self.address.text()).0.run_only();
+        let takes_last = matches!(page.task, Some(Task::Goal(_))) && own == page.link().run_only();
+        let last = self.attempt.get().answer.filter(|_| takes_last);
         let last =
             last.map(|it| Link::parse(&it).0).filter(|it| page.first_forbidden(it).is_none());
-        let mut link = last.unwrap_or_else(|| page.link().with(&own).0);
+        let mut link = last.unwrap_or(own);
         link.step = typed.step.or(page.link().step);
 
         let mut problems = self.address.problems.get();

@@ -29,7 +29,14 @@ pub fn Header() -> impl IntoView {
     };
     let present = move |_| {
         let mode = (!workshop.is_presenting()).then_some(Mode::Present);
-        playground.change(Entry::Same, |link| link.frame.mode = mode);
+        playground.change(Entry::Same, |link| {
+            link.frame.mode = mode;
+            // A presenter's run must not become the learner's stored answer, or the other way round.
+            if workshop.is_in_lesson() {
+                let frame = Frame { is_whole: false, ..std::mem::take(link).frame };
+                link.frame = frame;
+            }
+        });
     };
     view! {
         <header>

@@ -1,5 +1,6 @@
 //! A link to what is on screen, with chosen controls locked or hidden, and its QR code.
 
+use lab_lesson::OWN;
 use lab_settings::{Access, EDITOR, FIELDS, Frame, Link, Mode};
 use leptos::prelude::*;
 use qrcodegen::{QrCode, QrCodeEcc};
@@ -8,7 +9,6 @@ use super::field::Segmented;
 use super::widgets::{CopyButton, Modal};
 use crate::address::Address;
 use crate::playground::Playground;
-use crate::shelf::OWN;
 
 const MODES: [Option<Mode>; 3] = [None, Some(Mode::Present), Some(Mode::Embed)];
 const ACCESS: [(Access, &str); 3] =
@@ -49,7 +49,7 @@ fn Form() -> impl IntoView {
     view! {
         <section>
             {is_in_lesson.then(|| view! {
-                <Segmented name="reach" legend="Link to" options=options(["the lesson", "this page", "it as it is now"])
+                <Segmented name="reach" legend="Link to" options=options(["the lesson", "this page", "my settings"])
                     chosen=reach.into() on_choose=Callback::new(move |index| reach.set(index)) />
             })}
             <Segmented name="mode" legend="Open it" options=options(["as usual", "to present", "embedded"])

@@ -11,8 +11,10 @@ pub fn Checks() -> impl IntoView {
     let playground = Playground::from_context();
     let checks = move || {
         let detail = playground.detail.get()?;
-        let is_last = detail.step == playground.step_count()
-            && playground.trace.get()?.ending != Ending::Open;
+        // A lesson asks how the run ended, whatever step it shows.
+        let (trace, is_in_lesson) = (playground.trace.get()?, playground.workshop.is_in_lesson());
+        let is_last =
+            is_in_lesson || detail.step == playground.step_count() && trace.ending != Ending::Open;
         let item = |check: &Check| {
             let (class, verdict) = match check.passed {
                 true => ("yes", "Passed: "),
@@ -21,7 +23,12 @@ pub fn Checks() -> impl IntoView {
             };
             view! { <li class=class><span class="unseen">{verdict}</span>{check.label.clone()}</li> }
         };
-        Some(detail.checks.iter().map(item).collect_view())
+        Some(
+            if is_in_lesson { &trace.checks } else { &detail.checks }
+                .iter()
+                .map(item)
+                .collect_view(),
+        )
     };
     let is_live =
         Memo::new(move |_| playground.shown().is_some_and(|(step, _)| step.live.is_some()));

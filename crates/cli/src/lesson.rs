@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use lab_agent::Lab;
-use lab_lesson::{Figure, Lesson, Page, Surveyor, Task};
+use lab_lesson::{Figure, Lesson, Page, Surveyor};
 use lab_trace::{Subject, Survey};
 
 /// Returns whether all is as it should be.
@@ -44,10 +44,6 @@ fn figure(&Figure { measure, ref subject }: &Figure, survey: Surveyor) -> Option
 /// The start and the wrong answer must fail, and the solution must pass.
 fn answers(page: &Page, survey: Surveyor) -> Vec<(bool, String)> {
     let Some(solution) = page.solution(survey) else { return vec![] };
-    let is_out_of_reach = match page.task {
-        Some(Task::Token { shown, .. }) => solution.parse().is_ok_and(|it: usize| it >= shown),
-        _ => solution.is_empty() && page.first_answer().is_empty(),
-    };
     let start = page.is_exercise().then(|| ("start", page.first_answer(), false));
     let wrong = page.wrong.as_deref().map(|wrong| ("wrong answer", wrong, false));
     let try_out = |(name, answer, should_pass): (&str, &str, bool)| {
@@ -56,7 +52,10 @@ fn answers(page: &Page, survey: Surveyor) -> Vec<(bool, String)> {
         let outcome = if verdict.passed() { "passes" } else { "fails" };
         Some((verdict.passed() == should_pass, format!("{name} {outcome}: {}", remarks.join("; "))))
     };
-    let lines =
-        start.into_iter().chain(wrong).chain([("solution", &*solution, true)]).filter_map(try_out);
-    lines.chain(is_out_of_reach.then(|| (false, "no answer on offer is right".into()))).collect()
+    start
+        .into_iter()
+        .chain(wrong)
+        .chain([("solution", &*solution, true)])
+        .filter_map(try_out)
+        .collect()
 }

@@ -16,7 +16,7 @@ fn prove(file: &Path) -> Output {
 fn reseeded(name: &str, seed: u64) -> Output {
     let text = fs::read_to_string(Path::new(LESSONS).join(name)).expect("a lesson");
     let reseed = |page: &str| match page.contains("[goal]") {
-        true => page.replacen("run = \"", &format!("run = \"seed={seed}&"), 1),
+        true => page.replacen("\"\ncontrols", &format!("&seed={seed}\"\ncontrols"), 1),
         false => page.into(),
     };
     let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);

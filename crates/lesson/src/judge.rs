@@ -38,7 +38,7 @@ impl Page {
             Task::Goal(goal) => return self.judge_run(goal, &Link::parse(answer).0, survey),
             Task::Predict { figure, .. } => {
                 let found = survey(&figure.subject)?;
-                let is_right = self.solution(survey)? == answer;
+                let is_right = self.solution(survey)? == answer && !answer.is_empty();
                 let text =
                     format!("{}: {}", name(figure.measure, &found), found.text(figure.measure));
                 Remark {
@@ -49,7 +49,7 @@ impl Page {
             Task::Estimate { figure, within } => {
                 estimate(answer, figure, *within, &survey(&figure.subject)?)
             }
-            Task::Token { subject, .. } => token(answer, &survey(subject)?),
+            Task::Token { subject, shown } => token(answer, *shown, &survey(subject)?),
             Task::Cause { subject, options } => {
                 let truth = survey(subject)?.miss;
                 match (options.iter().find(|cause| cause.key() == answer), truth) {
@@ -72,7 +72,8 @@ impl Page {
                 value.map(|value| edges.partition_point(|&edge| edge <= value).to_string())
             }
             Task::Estimate { figure, .. } => {
-                Some(survey(&figure.subject)?.text(figure.measure).replace(" : 1", ""))
+                let scale = if figure.measure.is_share() { 100.0 } else { 1.0 };
+                survey(&figure.subject)?.mean(figure.measure).map(|it| format!("{:.9}", it * scale))
             }
             Task::Token { subject, .. } => survey(subject)?.miss.map(|it| it.token.to_string()),
             Task::Cause { subject, .. } => survey(subject)?.miss.map(|it| it.cause.key().into()),
@@ -192,9 +193,9 @@ fn estimate(answer: &str, figure: &Figure, within: f64, survey: &Survey) -> Rema
     remark(false, format!("{} {why}.", measure.format_briefly(typed)))
 }
 
-fn token(answer: &str, survey: &Survey) -> Remark {
-    let Some(miss) = &survey.miss else {
-        return remark(false, "This step does not miss. The lesson is at fault.");
+fn token(answer: &str, shown: usize, survey: &Survey) -> Remark {
+    let Some(miss) = survey.miss.as_ref().filter(|miss| miss.token < shown) else {
+        return remark(false, "None of these tokens misses. The lesson is at fault.");
     };
     match answer.parse::<usize>() {
         Err(_) => remark(false, "Pick a token first."),

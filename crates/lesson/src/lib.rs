@@ -13,5 +13,5 @@ mod setup;
 
 pub use judge::{Remark, Surveyor, Verdict};
 pub use lesson::{Bound, Figure, Goal, Lesson, MESSAGES, Page, Task, Text};
-pub use progress::{Attempt, Progress, ProgressError};
+pub use progress::{Attempt, OWN, Progress, ProgressError};
 pub use read::{LARGEST_LESSON, LessonError, read};

@@ -13,10 +13,24 @@ pub const OPTIONS: Options = Options::ENABLE_TABLES
 /// Stands for a figure. The text has none of its own, since a file with one is refused.
 const GAP: char = '\0';
 
+const MOST_REFERENCES: usize = 2000;
+
+/// Counts a lesson's figures and links, each of which holds a copy of its page's run.
+#[derive(Default)]
+pub struct Room(usize);
+
+impl Room {
+    fn take(&mut self) -> Result<(), String> {
+        self.0 += 1;
+        setup::require(self.0 <= MOST_REFERENCES, "a lesson may have 2,000 figures and links")
+    }
+}
+
 /// Figures and links name runs by how they differ from `run`. An error has the offset of its event.
 pub fn render<'a>(
     events: impl Iterator<Item = (Event<'a>, usize)>,
     run: &Link,
+    room: &mut Room,
 ) -> Result<Text, (usize, String)> {
     let (mut safe, mut figures) = (vec![], vec![]);
     // Braces in code and in a picture's description are just braces.
@@ -29,9 +43,9 @@ pub fn render<'a>(
         }
         let event = match event {
             Event::Text(text) if literal_depth == 0 => {
-                take_figures(&text, run, &mut figures).map(|text| Event::Text(text.into()))
+                take_figures(&text, run, room, &mut figures).map(|text| Event::Text(text.into()))
             }
-            event => tame(event, run),
+            event => tame(event, run, room),
         };
         safe.push(event.map_err(|cause| (offset, cause))?);
     }
@@ -44,7 +58,7 @@ pub fn render<'a>(
     Ok(Text { pieces: html.split(GAP).map(String::from).collect(), figures })
 }
 
-fn tame<'a>(mut event: Event<'a>, run: &Link) -> Result<Event<'a>, String> {
+fn tame<'a>(mut event: Event<'a>, run: &Link, room: &mut Room) -> Result<Event<'a>, String> {
     match &mut event {
         Event::Html(text) | Event::InlineHtml(text) => return Ok(Event::Text(text.clone())),
         Event::Start(Tag::HtmlBlock) => return Ok(Event::Start(Tag::Paragraph)),
@@ -55,6 +69,7 @@ fn tame<'a>(mut event: Event<'a>, run: &Link) -> Result<Event<'a>, String> {
         }
         Event::End(TagEnd::Heading(level)) => *level = below_title(*level),
         Event::Start(Tag::Link { dest_url, link_type, .. }) if *link_type != LinkType::Email => {
+            room.take()?;
             *dest_url = destination(dest_url, run)?;
         }
         Event::Start(Tag::Image { dest_url, .. }) => {
@@ -86,12 +101,18 @@ fn beside_lesson(path: &str) -> Option<CowStr<'static>> {
 }
 
 /// Replaces each `{{measure settings}}` with a [`GAP`].
-fn take_figures(text: &str, run: &Link, figures: &mut Vec<Figure>) -> Result<String, String> {
+fn take_figures(
+    text: &str,
+    run: &Link,
+    room: &mut Room,
+    figures: &mut Vec<Figure>,
+) -> Result<String, String> {
     let mut pieces = text.split("{{");
     let mut rest = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let (inside, after) =
             piece.split_once("}}").ok_or("a figure's `{{` has no `}}` on its line")?;
+        room.take()?;
         figures.push(figure(inside.trim(), run)?);
         rest.extend([GAP].into_iter().chain(after.chars()));
     }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+/// Starts the name of a lesson that was opened from a file.
+pub const OWN: &str = "file:";
 const FORMAT: &str = "context-lab-progress";
 const VERSION: u32 = 1;
 
@@ -78,7 +80,16 @@ impl Progress {
     }
 
     /// Adds what `other` has. Nothing that was solved here becomes unsolved, and no lesson is replaced.
-    pub fn merge(&mut self, other: Self) {
+    pub fn merge(&mut self, mut other: Self) {
+        for (old_name, source) in other.files {
+            let mut name = old_name.clone();
+            while self.files.get(&name).is_some_and(|ours| *ours != source) {
+                name += " (imported)";
+            }
+            let attempts = other.lessons.remove(&format!("{OWN}{old_name}"));
+            other.lessons.extend(attempts.map(|attempts| (format!("{OWN}{name}"), attempts)));
+            self.files.insert(name, source);
+        }
         for (lesson, pages) in other.lessons {
             for (page, theirs) in pages {
                 let ours = self.attempt_mut(&lesson, &page);
@@ -89,12 +100,6 @@ impl Progress {
                 ours.shown |= theirs.shown;
                 ours.hints = ours.hints.max(theirs.hints);
             }
-        }
-        for (mut name, source) in other.files {
-            while self.files.get(&name).is_some_and(|ours| *ours != source) {
-                name += " (imported)";
-            }
-            self.files.insert(name, source);
         }
     }
 }

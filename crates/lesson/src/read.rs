@@ -8,14 +8,13 @@ use pulldown_cmark::{
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::markdown::{OPTIONS, render};
+use crate::markdown::{OPTIONS, Room, render};
 use crate::setup::Setup;
 use crate::{Lesson, Page};
 
 /// In bytes. The longest of our own has a hundredth of it.
 pub const LARGEST_LESSON: usize = 1 << 20;
 const MOST_PAGES: usize = 200;
-const MOST_FIGURES: usize = 1000;
 const FENCE: &str = "+++";
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -28,7 +27,7 @@ pub enum LessonError {
         "it does not start with a header between two lines of `+++`, with `title = \"...\"` in it"
     )]
     NoHeader,
-    #[error("it must have 1 to {MOST_PAGES} pages, and at most {MOST_FIGURES} figures")]
+    #[error("it must have 1 to {MOST_PAGES} pages")]
     Length,
     #[error("line {line}: {cause}")]
     At { line: usize, cause: String },
@@ -78,12 +77,13 @@ pub fn read(file: &[u8]) -> Result<Lesson, LessonError> {
         from_toml(&source[header.clone()], header.start).map_err(locate)?;
 
     let sections = sections(&source, header.end + 1 + FENCE.len(), &title);
-    if !(1..=MOST_PAGES).contains(&sections.len()) || source.matches("{{").count() > MOST_FIGURES {
+    if !(1..=MOST_PAGES).contains(&sections.len()) {
         return Err(LessonError::Length);
     }
-    let mut pages: Vec<Page> = vec![];
+    let (mut pages, mut room) = (Vec::<Page>::new(), Room::default());
     for section in sections {
-        let (offset, page) = (section.offset, section.page(pages.len() + 1).map_err(locate)?);
+        let (offset, page) =
+            (section.offset, section.page(pages.len() + 1, &mut room).map_err(locate)?);
         if pages.iter().any(|earlier| earlier.id == page.id) {
             return Err(locate((offset, format!("two pages are named `{:.60}`", page.id))));
         }
@@ -160,7 +160,7 @@ fn plain_text<'a>(events: &mut impl Iterator<Item = Located<'a>>) -> (String, Op
 }
 
 impl Section<'_> {
-    fn page(self, number: usize) -> Result<Page, Fault> {
+    fn page(self, number: usize, room: &mut Room) -> Result<Page, Fault> {
         let all = |kind| self.blocks.iter().filter(move |block| block.0 == kind);
         let only = |kind| match all(kind).nth(1) {
             Some((.., offset)) => {
@@ -175,12 +175,13 @@ impl Section<'_> {
             None => Page::default(),
         };
         let run = page.link();
-        let text = |(_, text, offset): &(_, String, usize)| render(events(text, *offset), &run);
+        let mut text =
+            |(_, text, offset): &(_, String, usize)| render(events(text, *offset), &run, room);
         Ok(Page {
-            hints: all("hint").map(text).collect::<Result<_, _>>()?,
-            why: only("why")?.map(text).transpose()?,
-            notes: only("notes")?.map(text).transpose()?,
-            text: render(self.body.into_iter(), &run)?,
+            hints: all("hint").map(&mut text).collect::<Result<_, _>>()?,
+            why: only("why")?.map(&mut text).transpose()?,
+            notes: only("notes")?.map(&mut text).transpose()?,
+            text: render(self.body.into_iter(), &run, room)?,
             id: self.id.unwrap_or_else(|| number.to_string()),
             title: self.title,
             ..page

@@ -10,6 +10,7 @@ use crate::{Bound, Figure, Goal, MESSAGES, Page, Task};
 const MOST_SEEDS: u32 = 1000;
 /// For a task about the mock's behaviour, on which one run says little.
 const BEHAVIOUR_SEEDS: u32 = 100;
+const LONGEST_RUN: usize = 16_000;
 const MOST_TOKENS_SHOWN: usize = 1500;
 
 #[derive(Deserialize)]
@@ -186,6 +187,7 @@ impl Reach {
 }
 
 pub fn with(run: &Link, changes: &str) -> Result<Link, String> {
+    require(changes.len() <= LONGEST_RUN, "settings may take 16,000 bytes")?;
     let (link, problems) = run.with(changes);
     problems.first().map_or(Ok(link), |problem| Err(problem.to_string()))
 }
@@ -225,6 +227,6 @@ fn in_range(measure: Measure, value: f64) -> Result<(), String> {
     require((0.0..=most).contains(&value), &format!("`{}` takes {range}", measure.names().1))
 }
 
-fn require(holds: bool, otherwise: &str) -> Result<(), String> {
+pub fn require(holds: bool, otherwise: &str) -> Result<(), String> {
     holds.then_some(()).ok_or_else(|| otherwise.into())
 }

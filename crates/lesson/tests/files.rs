@@ -53,6 +53,12 @@ fn a_fault_is_named_with_its_line() {
         let error = lesson(body).unwrap_err().to_string();
         assert!(error.starts_with(expected), "{error}");
     }
+    assert!(
+        lesson(&"[a](#) ".repeat(2001))
+            .unwrap_err()
+            .to_string()
+            .contains("2,000 figures and links")
+    );
     assert_eq!(read(b"---\ntitle: T\n---\nx"), Err(LessonError::NoHeader));
     assert_eq!(read(b"+++\ntitle = \"caf\xe9\"\n+++\nx"), Err(LessonError::NotText));
     assert_eq!(read(&vec![b' '; LARGEST_LESSON + 1]), Err(LessonError::TooLarge));

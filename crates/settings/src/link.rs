@@ -101,7 +101,8 @@ impl Link {
     pub fn set_edit(&mut self, step: u32, source: Source, splice: Option<Splice>) {
         self.edits.retain(|edit| (edit.step, edit.source) != (step, source));
         if let Some(splice) = splice {
-            let index = self.edits.partition_point(|edit| edit.step <= step);
+            let index =
+                self.edits.partition_point(|edit| (edit.step, edit.source) < (step, source));
             self.edits.insert(index, Edit { step, source, splice });
         }
     }

@@ -64,7 +64,7 @@ impl Cause {
         match self {
             Self::VolatileValue => "a value changed",
             Self::HistoryEdited => "history edited",
-            Self::WindowSlid => "window slid",
+            Self::WindowSlid => "oldest steps dropped",
             Self::KeyOrder => "key order changed",
             Self::ToolsReordered => "tools reordered",
             Self::ToolsChanged => "tools changed",
@@ -73,7 +73,7 @@ impl Cause {
             Self::BreakpointMisplaced => "breakpoint misplaced",
             Self::BelowMinimum => "too short to cache",
             Self::Expired => "entry expired",
-            Self::Evicted => "evicted",
+            Self::Evicted => "no room in the cache",
             Self::OtherWorker => "cold cache",
         }
     }

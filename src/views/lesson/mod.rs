@@ -26,7 +26,8 @@ use crate::workshop::Place;
 pub fn Lesson() -> impl IntoView {
     let playground = Playground::from_context();
     let workshop = playground.workshop;
-    let content = move || match workshop.place.get() {
+    let shown = Memo::new(move |_| (workshop.place.get(), workshop.is_presenting()));
+    let content = move || match shown.get().0 {
         Some(place) => untrack(|| page(playground, place).into_any()),
         None => {
             let name = workshop.frame.get().lesson.unwrap_or_default();

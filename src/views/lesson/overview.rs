@@ -1,6 +1,6 @@
 //! The workshop at a glance: its lessons, the learner's progress, and the teacher's tools.
 
-use lab_lesson::{Lesson, Page, Progress};
+use lab_lesson::{Lesson, OWN, Page, Progress};
 use lab_settings::Screen;
 use lab_trace::counted;
 use leptos::prelude::*;
@@ -9,7 +9,6 @@ use leptos::task::spawn_local;
 use super::{not_loaded, storage_problem};
 use crate::files;
 use crate::playground::Playground;
-use crate::shelf::OWN;
 use crate::views::widgets::{FileButton, Prose};
 use crate::workshop::Workshop;
 

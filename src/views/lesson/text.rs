@@ -15,12 +15,9 @@ pub fn prose(text: &Text, language: &str) -> AnyView {
         None => r#"<span class="pending">&hellip;</span>"#.into(),
         Some(survey) => {
             let (text, tag) = (survey.text(*measure), survey.provenance(*measure).name());
-            let runs = if survey.runs > 1 {
-                format!(r#" title="The mean of {} runs""#, survey.runs)
-            } else {
-                String::new()
-            };
-            format!(r#"<bdi class="value"{runs}><b>{text}</b><sup lang="en">{tag}</sup></bdi>"#)
+            let mean =
+                if survey.runs > 1 { format!(", mean of {}", survey.runs) } else { String::new() };
+            format!(r#"<bdi class="value"><b>{text}</b><sup lang="en">{tag}{mean}</sup></bdi>"#)
         }
     };
     let html = Memo::new(move |_| {

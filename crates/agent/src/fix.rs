@@ -69,6 +69,7 @@ fn suspects(cause: Cause, source: Option<Source>) -> &'static [Suspect] {
         Cause::Expired => &[TTL, RETENTION, PAUSE],
         Cause::Evicted => &[SESSIONS, CAPACITY],
         Cause::OtherWorker => &[ROUTING],
+        Cause::ProviderMiss => &[],
     }
 }
 

@@ -81,7 +81,7 @@ impl Entry {
     pub fn step(&self) -> Option<u32> {
         match self.part.source {
             Source::Reply(step) | Source::Result(step) | Source::Reminder(step) => Some(step),
-            Source::System | Source::Tool | Source::User(_) => None,
+            Source::System | Source::Tool | Source::User(_) | Source::Logged(_) => None,
         }
     }
 

@@ -27,4 +27,5 @@ pub use lab::Lab;
 pub use play::{Play, Question};
 pub use record::Record;
 pub use run::Run;
-pub use serving::tariff;
+pub use serving::{rules, tariff};
+pub use token_view::sections;

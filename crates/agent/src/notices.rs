@@ -21,7 +21,7 @@ pub fn about_edit(edit: &Edit, editable: &[Part]) -> Option<String> {
         ));
     }
     let first_sent = match source {
-        Source::System | Source::Tool => 1,
+        Source::System | Source::Tool | Source::Logged(_) => 1,
         Source::User(step) | Source::Reminder(step) => step,
         Source::Reply(step) | Source::Result(step) => step + 1,
     };

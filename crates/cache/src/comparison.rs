@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::iter::once;
 use std::ops::Range;
 
-use lab_prompt::{Kind, Piece};
-use lab_trace::Source;
+use lab_prompt::{Kind, Piece, shape, sort_keys};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::reason::Reason;
@@ -19,8 +18,8 @@ pub struct Comparison<'a> {
     new: &'a [Piece],
     /// Tokens in the equal blocks before them.
     equal_tokens: usize,
-    /// Whether the oldest steps are gone from the new request, which has later ones.
-    has_slid: bool,
+    /// Whether the model wrote any of those.
+    has_equal_reply: bool,
     /// For each of `new`, the one of `old` with the same content.
     twins: Vec<Option<usize>>,
     /// For each of `old`, whether it is some block's twin.
@@ -32,12 +31,7 @@ impl<'a> Comparison<'a> {
         let same = |(a, b): &(&Piece, &Piece)| a.block().hash() == b.block().hash();
         let equal = old.iter().zip(new).take_while(same).count();
         let equal_tokens = new[..equal].last().map_or(0, Piece::end);
-        let first_kept = first_reply(new);
-        // If only failures left, they were erased.
-        let has_slid = old.iter().any(|it| {
-            matches!(it.source, Source::Result(step) if Some(step) < first_kept)
-                && !it.block().text().starts_with("Error")
-        });
+        let has_equal_reply = new[..equal].iter().any(is_reply);
         let (old, new) = (&old[equal..], &new[equal..]);
 
         // Each old block is matched once, so a new block that repeats an old one stays new.
@@ -49,7 +43,7 @@ impl<'a> Comparison<'a> {
         let twins: Vec<_> = new.iter().map(twin_of).collect();
         let mut survives = vec![false; old.len()];
         twins.iter().flatten().for_each(|&twin| survives[twin] = true);
-        Self { old, new, equal_tokens, has_slid, twins, survives }
+        Self { old, new, equal_tokens, has_equal_reply, twins, survives }
     }
 
     /// The last token of the first block that changed. Its tokens can all be the same, since the
@@ -93,10 +87,13 @@ impl<'a> Comparison<'a> {
             return Some(Reason::Removed { place: old.label() });
         };
         let place = new.label();
-        let is_same_result = old.source == new.source && matches!(new.source, Source::Result(_));
-        Some(if self.has_slid && matches!(old.source, Source::Reply(_) | Source::Result(_)) {
+        let is_same_result = old.source == new.source && new.block().kind() == Kind::Result;
+        Some(if self.has_slid() {
             Reason::WindowSlid { place: old.label() }
-        } else if self.twins[0] == Some(0) {
+        } else if self.twins[0] == Some(0)
+            || self.is_rewrite(0, new)
+                && differ_in_key_order(old.block().text(), new.block().text())
+        {
             Reason::KeyOrder { place }
         } else if [old, new].iter().any(|piece| piece.block().kind() == Kind::Tool) {
             self.tool_reason()
@@ -111,6 +108,23 @@ impl<'a> Comparison<'a> {
         } else {
             Reason::Removed { place: old.label() }
         })
+    }
+
+    /// Whether the oldest steps are gone, with nothing in their place.
+    fn has_slid(&self) -> bool {
+        let is_step = |piece: &Piece| !matches!(piece.block().kind(), Kind::System | Kind::Tool);
+        let gone = match self.twins[0] {
+            Some(twin) => &self.old[..twin],
+            None if is_reply(&self.new[0]) && !self.survives.contains(&true) => self.old,
+            None => return false,
+        };
+        // If only failures left, they were erased.
+        let mut answers =
+            gone.iter().filter(|it| matches!(it.block().kind(), Kind::Result | Kind::User));
+        !self.has_equal_reply
+            && gone.iter().all(is_step)
+            && gone.iter().any(is_reply)
+            && answers.any(|it| !it.block().text().starts_with("Error"))
     }
 
     fn tool_reason(&self) -> Reason {
@@ -133,23 +147,22 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// Its step.
-fn first_reply(pieces: &[Piece]) -> Option<u32> {
-    pieces.iter().find_map(|it| if let Source::Reply(step) = it.source { Some(step) } else { None })
+fn is_reply(piece: &Piece) -> bool {
+    piece.block().kind().is_reply()
+}
+
+/// For JSON amid prose, or inside a string. Reordering keeps the length, which spares most texts the parsing.
+fn differ_in_key_order(old: &str, new: &str) -> bool {
+    old.len() == new.len()
+        && old.contains('{')
+        && !first_differ_in_a_value(old, new)
+        && sort_keys(old) == sort_keys(new)
 }
 
 /// Looks only at the first line that differs, since that is where the cache breaks.
 fn first_differ_in_a_value(old: &str, new: &str) -> bool {
     let changed = old.lines().zip(new.lines()).find(|(old, new)| old != new);
-    changed.is_some_and(|(old, new)| without_values(old).eq(without_values(new)))
-}
-
-/// The words of `text`, with each that holds a digit (a time, a count, an id) blanked.
-fn without_values(text: &str) -> impl Iterator<Item = &str> {
-    text.split_inclusive(|c: char| !c.is_ascii_alphanumeric()).map(|word| {
-        let is_value = word.contains(|c: char| c.is_ascii_digit());
-        if is_value { word.trim_start_matches(|c: char| c.is_ascii_alphanumeric()) } else { word }
-    })
+    changed.is_some_and(|(old, new)| shape(old) == shape(new))
 }
 
 /// The positions in `new` whose tokens `old` had too: at either end, and in long runs between.

@@ -2,6 +2,8 @@ use std::fmt::{self, Display, Formatter};
 
 use lab_trace::{Cause, Tokens, counted};
 
+use crate::rules::Keyed;
+
 /// A [`Cause`] with the particulars that its explanation needs. A `place` names a block.
 #[derive(Clone, Debug)]
 pub enum Reason {
@@ -27,10 +29,31 @@ pub enum Reason {
     Expired { idle: u64, lifetime: u64 },
     Unmarked { last_breakpoint: usize },
     OutOfReach { lookback: usize },
-    ToolChoice { old: String, new: String },
+    Setting { name: &'static str, old: String, new: String, keys: &'static str },
 }
 
 impl Reason {
+    /// The first setting that differs, if any. `keys` says what it is part of the key of.
+    pub fn setting(old: &Keyed, new: &Keyed, keys: &'static str) -> Option<Self> {
+        let ((name, old), (_, new)) = old.iter().zip(new).find(|(old, new)| old != new)?;
+        let [old, new] = [old, new].map(|it| it.as_deref().unwrap_or("unset").into());
+        Some(Self::Setting { name, old, new, keys })
+    }
+
+    pub fn place(&self) -> Option<String> {
+        match self {
+            Self::Volatile { place }
+            | Self::Rewritten { place }
+            | Self::Removed { place }
+            | Self::WindowSlid { place }
+            | Self::Inserted { place }
+            | Self::KeyOrder { place } => Some(place.clone()),
+            Self::ToolsReordered | Self::ToolsChanged { .. } => Some("tools".into()),
+            Self::Setting { name, .. } => Some((*name).into()),
+            _ => None,
+        }
+    }
+
     pub fn cause(&self) -> Cause {
         match self {
             Self::Volatile { .. } => Cause::VolatileValue,
@@ -47,7 +70,7 @@ impl Reason {
             Self::BelowMinimum { .. } => Cause::BelowMinimum,
             Self::Expired { .. } => Cause::Expired,
             Self::Unmarked { .. } | Self::OutOfReach { .. } => Cause::BreakpointMisplaced,
-            Self::ToolChoice { .. } => Cause::SettingChanged,
+            Self::Setting { .. } => Cause::SettingChanged,
         }
     }
 }
@@ -105,9 +128,8 @@ impl Display for Reason {
                 "The entry exists, but a breakpoint looks at only {} and does not reach it.",
                 counted(*lookback as u64, "block"),
             ),
-            Self::ToolChoice { old, new } => format!(
-                "`tool_choice` went from `{old}` to `{new}`. This provider makes it part of the key \
-                 of every message."
+            Self::Setting { name, old, new, keys } => format!(
+                "`{name}` went from `{old}` to `{new}`. This provider makes it part of the key of {keys}."
             ),
         };
         f.write_str(&sentence)

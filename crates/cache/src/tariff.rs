@@ -1,6 +1,6 @@
 use std::ops::{Add, Range};
 
-use lab_prompt::{Exchange, Request};
+use lab_prompt::{Exchange, Lifetime, Request};
 use lab_trace::{Reported, Seconds, Stretch, TokenState, Tokens, Usage, Usd};
 
 use crate::rules::{Lookup, Sent};
@@ -33,22 +33,35 @@ impl Tariff {
         cost.or_else(|| {
             // Where a read costs the same, it need not be known.
             let cached = cached.or((self.cached == self.input).then_some(Tokens(0)));
-            let (prompt, cached, written) = (prompt?.0, cached?.0, written.unwrap_or_default().0);
-            let prices = self.for_prompt(prompt);
-            Some(
-                bill(cached, prices.cached)
-                    + bill(written, prices.write_price(&exchange.request))
-                    + bill(prompt.saturating_sub(cached + written), prices.input)
-                    + bill(output?.0, prices.output),
-            )
+            let counts = [prompt?, cached?, written.unwrap_or_default()];
+            let input = self.input_cost(counts, exchange.request.lifetime());
+            Some(input + bill(output?.0, self.for_prompt(prompt?.0).output))
         })
     }
 
     /// The most that a request can cost: with nothing read, and all of it written.
     pub fn worst_case(&self, request: &Request, prompt: Tokens, output: Tokens) -> Usd {
         let prices = self.for_prompt(prompt.0);
-        bill(prompt.0, prices.write_price(request).max(prices.input))
+        bill(prompt.0, prices.write_price(request.lifetime()).max(prices.input))
             + bill(output.0, prices.output)
+    }
+
+    /// What `tokens` of a prompt cost over reading them, if they were stored for `lifetime` instead.
+    pub fn over_a_hit(&self, tokens: Tokens, prompt: Tokens, lifetime: Option<Lifetime>) -> Usd {
+        let prices = self.for_prompt(prompt.0);
+        bill(tokens.0, prices.write_price(lifetime) - prices.cached)
+    }
+
+    /// The input's cost, from a server's counts.
+    pub fn input_cost(
+        &self,
+        [prompt, cached, written]: [Tokens; 3],
+        lifetime: Option<Lifetime>,
+    ) -> Usd {
+        let prices = self.for_prompt(prompt.0);
+        bill(cached.0, prices.cached)
+            + bill(written.0, prices.write_price(lifetime))
+            + bill(prompt.0.saturating_sub(cached.0 + written.0), prices.input)
     }
 
     pub(crate) fn usage(&self, sent: &Sent, lookup: &Lookup, stretches: &[Stretch]) -> Usage {
@@ -88,10 +101,8 @@ impl Tariff {
         }
     }
 
-    fn write_price(&self, request: &Request) -> f64 {
-        request
-            .lifetime()
-            .map_or(self.input, |it| if it.is_long() { self.long_write } else { self.write })
+    fn write_price(&self, lifetime: Option<Lifetime>) -> f64 {
+        lifetime.map_or(self.input, |it| if it.is_long() { self.long_write } else { self.write })
     }
 
     fn for_prompt(&self, tokens: u64) -> Self {

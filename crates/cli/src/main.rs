@@ -1,6 +1,7 @@
 //! `contextlab`: the page's engine in a terminal.
 
 mod compare;
+mod inspect;
 mod json;
 mod lesson;
 mod table;
@@ -39,7 +40,12 @@ enum Command {
         /// Add each step's prompt and token ids (implies --json)
         #[arg(long)]
         tokens: bool,
+        /// Print the run as a log of requests, which `inspect` reads
+        #[arg(long, conflicts_with_all = ["json", "tokens"])]
+        requests: bool,
     },
+    /// Find where an agent's log broke the cache, why, and what a fix would save
+    Inspect(inspect::Arguments),
     /// Play two settings over many seeds, or switch each principle off in turn
     Compare {
         /// Settings, as for `run`. The seeds start at this one's
@@ -69,9 +75,11 @@ fn main() -> ExitCode {
     let mut out = BufWriter::new(io::stdout().lock());
     let mut has_passed = true;
     let written = match Arguments::parse().command {
-        Command::Run { settings, json, tokens } => {
+        Command::Run { settings, json, tokens, requests } => {
             let run = Lab::default().run(&link(&settings));
-            if json || tokens {
+            if requests {
+                lab_inspect::export(&mut out, &run)
+            } else if json || tokens {
                 json::write(&mut out, &run, tokens)
             } else {
                 table::write(&mut out, &run.trace)
@@ -91,6 +99,11 @@ fn main() -> ExitCode {
                 (_, true) => out.write_all(experiment.csv().as_bytes()),
                 _ => compare::write_table(&mut out, &arms, &experiment),
             }
+        }
+        Command::Inspect(arguments) => {
+            let written;
+            (written, has_passed) = inspect::run(&mut out, &arguments);
+            written
         }
         Command::Lesson { files } => files.iter().try_for_each(|file| {
             lesson::prove(&mut out, &read_lesson(file)).map(|is_sound| has_passed &= is_sound)
@@ -122,10 +135,12 @@ fn read_lesson(file: &Path) -> Lesson {
     let bytes = fs::read(file).map_err(|error| error.to_string());
     let lesson =
         bytes.and_then(|bytes| lab_lesson::read(&bytes).map_err(|error| error.to_string()));
-    lesson.unwrap_or_else(|cause| {
-        eprintln!("error: {}: {cause}", file.display());
-        std::process::exit(BAD_INPUT)
-    })
+    lesson.unwrap_or_else(|cause| refuse(&format!("{}: {cause}", file.display())))
+}
+
+fn refuse(cause: &str) -> ! {
+    eprintln!("error: {cause}");
+    std::process::exit(BAD_INPUT)
 }
 
 fn settings_help() -> String {

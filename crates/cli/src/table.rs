@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
-use lab_trace::{Tokens, Trace, Usage, counted, percent, ratio};
+use lab_trace::{Change, Miss, Tokens, Trace, Usage, counted, percent, ratio};
 
 const FIGURES: [&str; 9] =
     ["Prompt", "Cached", "Hit", "Again", "Output", "In:out", "Cost", "No cache", "Wait"];
@@ -20,12 +20,7 @@ pub fn write(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
         let Usage { again, wasted, .. } = trace.total();
         writeln!(out, "\n{again} tokens were paid for again, which cost {wasted} more.")?;
         writeln!(out, "The worst miss is at step {number}. {}", miss.explanation)?;
-        if let Some(change) = &miss.change {
-            let text = &change.excerpt;
-            for (when, middle) in [("was", &text.old), ("now", &text.new)] {
-                writeln!(out, "  {when} {:?}", format!("{}{middle}{}", text.lead, text.trail))?;
-            }
-        }
+        write_change(out, miss, "  ")?;
     }
 
     let (passed, failed) =
@@ -38,6 +33,14 @@ pub fn write(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
         writeln!(out, "\nStopped. {reason}")?;
     }
     trace.notices.iter().try_for_each(|notice| writeln!(out, "\nNote: {notice}"))
+}
+
+/// The old text above the new.
+pub fn write_change(out: &mut (impl Write + ?Sized), miss: &Miss, indent: &str) -> io::Result<()> {
+    let Some(Change { excerpt: text, .. }) = &miss.change else { return Ok(()) };
+    [("was", &text.old), ("now", &text.new)].into_iter().try_for_each(|(when, middle)| {
+        writeln!(out, "{indent}{when} {:?}", format!("{}{middle}{}", text.lead, text.trail))
+    })
 }
 
 fn steps(trace: &Trace) -> Table {

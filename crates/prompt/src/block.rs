@@ -1,6 +1,8 @@
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use lab_trace::Content;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -23,6 +25,23 @@ pub enum Kind {
     Thinking,
 }
 
+impl Kind {
+    /// Whether the model wrote it.
+    pub fn is_reply(self) -> bool {
+        matches!(self, Self::Text | Self::Call | Self::Thinking)
+    }
+
+    pub fn content(self) -> Content {
+        match self {
+            Self::System => Content::System,
+            Self::Tool => Content::Tools,
+            Self::User => Content::User,
+            Self::Text | Self::Call | Self::Thinking => Content::Replies,
+            Self::Result => Content::Results,
+        }
+    }
+}
+
 /// A block as an API sent it, with the ids and signatures that it wants back.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Received {
@@ -40,6 +59,7 @@ pub struct Block {
     received: Option<Box<Received>>,
     json: OnceCell<Option<Value>>,
     content_hash: OnceCell<u64>,
+    shape: OnceCell<u64>,
     tool_name: OnceCell<Option<Rc<str>>>,
 }
 
@@ -56,8 +76,8 @@ impl Block {
     ) -> Rc<Self> {
         let (text, received) = (text.into(), received.map(Box::new));
         let hash = xxh3_64_with_seed(text.as_bytes(), kind as u64);
-        let (json, content_hash, tool_name) = Default::default();
-        Rc::new(Self { kind, text, hash, received, json, content_hash, tool_name })
+        let (json, content_hash, shape, tool_name) = Default::default();
+        Rc::new(Self { kind, text, hash, received, json, content_hash, shape, tool_name })
     }
 
     /// Writes `json` as chat templates do: on one line, spaced, and in the order of its keys.
@@ -96,11 +116,26 @@ impl Block {
     /// Like [`Self::hash`], but blind to the order of JSON keys.
     pub fn content_hash(&self) -> u64 {
         *self.content_hash.get_or_init(|| {
-            self.json().map_or(self.hash, |json| {
-                let sorted = json::write(json, &mut |members| members.sort_by_key(|(key, _)| *key));
-                xxh3_64_with_seed(sorted.as_bytes(), self.kind as u64)
+            // The parsed form of a long result is not worth keeping for this.
+            let parsed = || {
+                self.text.trim_start().starts_with(['{', '[']).then(|| self.text.parse().ok())?
+            };
+            let json = self
+                .json
+                .get()
+                .map_or_else(|| parsed().map(Cow::Owned), |it| it.as_ref().map(Cow::Borrowed));
+            json.map_or(self.hash, |json| {
+                xxh3_64_with_seed(
+                    json::write(&json, &mut json::by_key).as_bytes(),
+                    self.kind as u64,
+                )
             })
         })
+    }
+
+    /// Like [`Self::hash`], but blind to times, counts and ids.
+    pub fn shape(&self) -> u64 {
+        *self.shape.get_or_init(|| crate::shape(&self.text))
     }
 
     /// `None` if the text is not JSON, which an edit can bring about even for a call.

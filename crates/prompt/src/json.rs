@@ -54,3 +54,33 @@ impl Formatter for Spaced {
         out.write_all(b": ")
     }
 }
+
+/// The text with the keys of all JSON in it sorted: whole or amid prose, and inside its strings too.
+pub fn sort_keys(text: &str) -> String {
+    let (mut sorted, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(start) = rest.find('{') {
+        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
+        let (written, length) = match values.next() {
+            Some(Ok(value)) => (write(&sort_within(value), &mut by_key), values.byte_offset()),
+            _ => ("{".into(), 1),
+        };
+        sorted.extend([&rest[..start], &written]);
+        rest = &rest[start + length..];
+    }
+    sorted + rest
+}
+
+pub fn by_key(members: &mut [Member]) {
+    members.sort_by_key(|(key, _)| *key);
+}
+
+fn sort_within(value: Value) -> Value {
+    match value {
+        Value::String(text) => sort_keys(&text).into(),
+        Value::Array(items) => items.into_iter().map(sort_within).collect(),
+        Value::Object(members) => {
+            members.into_iter().map(|(key, it)| (key, sort_within(it))).collect()
+        }
+        plain => plain,
+    }
+}

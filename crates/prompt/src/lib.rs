@@ -11,12 +11,15 @@ mod json;
 mod renderer;
 mod request;
 mod transcript;
+mod values;
 mod vocabulary;
 
 pub use block::{Block, Kind, Received};
 pub use chunk::Chunk;
 pub use hermes::{Layout, Marker, call_text, parse_reply};
+pub use json::sort_keys;
 pub use renderer::{Prompt, Renderer};
 pub use request::{Exchange, Lifetime, Mask, Part, Request};
 pub use transcript::{Piece, Transcript};
+pub use values::shape;
 pub use vocabulary::{Bpe, TOKENIZER_JSON, Vocabulary};

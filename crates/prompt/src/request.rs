@@ -19,6 +19,8 @@ pub struct Request {
     pub server: Option<Rc<str>>,
     /// Asks the provider to put a breakpoint on the last block.
     pub automatic_breakpoint: Option<Lifetime>,
+    /// What else a logged request set that a cache may key on, by name. Defaults are left out.
+    pub parameters: Vec<(&'static str, Rc<str>)>,
 }
 
 impl Request {
@@ -33,6 +35,7 @@ impl Request {
             is_prefilled,
             server: None,
             automatic_breakpoint: None,
+            parameters: vec![],
         }
     }
 
@@ -43,6 +46,20 @@ impl Request {
     /// The system prompt, the tools and the messages.
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
         [&self.system].into_iter().chain(&self.tools).chain(&self.messages)
+    }
+
+    pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Part> {
+        [&mut self.system].into_iter().chain(&mut self.tools).chain(&mut self.messages)
+    }
+
+    /// The `messages` that only carry on the system prompt, and those of the conversation.
+    pub fn split_messages(&self) -> (&[Part], &[Part]) {
+        self.messages
+            .split_at(self.messages.iter().take_while(|it| it.block.kind() == Kind::System).count())
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<&Rc<str>> {
+        self.parameters.iter().find(|it| it.0 == name).map(|it| &it.1)
     }
 
     /// That of its breakpoints, if it has any.

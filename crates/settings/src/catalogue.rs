@@ -25,9 +25,11 @@ impl Entry {
 
 /// The families and the listed model that an id names, however an endpoint decorates it:
 /// `anthropic/claude-haiku-4.5`, `claude-haiku-4-5-20251001` and `claude-haiku-4-5` are one model.
-pub(crate) fn identify(id: &str) -> (Vec<&'static Entry>, Option<&'static Entry>) {
+pub fn identify(id: &str) -> (Vec<&'static Entry>, Option<&'static Entry>) {
     let plain = |id: &str| id.to_ascii_lowercase().replace('.', "-");
-    let id = plain(id.rsplit('/').next().unwrap_or(id));
+    // Bedrock writes `us.anthropic.NAME-v1:0`, and Vertex `NAME@DATE`.
+    let id = id.rsplit('/').next().and_then(|it| it.rsplit("anthropic.").next()).unwrap_or(id);
+    let id = plain(id.trim_end_matches("-v1:0").trim_end_matches("-v2:0")).replace('@', "-");
     let is_date =
         |rest: &str| rest.len() >= 9 && rest.bytes().all(|it| b"-0123456789".contains(&it));
     let is_meant = |model: &&Entry| {

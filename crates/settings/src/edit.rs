@@ -31,7 +31,7 @@ impl Edit {
     pub(crate) fn key(&self) -> String {
         let name = match self.source {
             Source::System => "system".into(),
-            Source::Tool => "tool".into(),
+            Source::Tool | Source::Logged(_) => "tool".into(),
             Source::User(step) => format!("user.{step}"),
             Source::Reply(step) => format!("reply.{step}"),
             Source::Result(step) => format!("result.{step}"),

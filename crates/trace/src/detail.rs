@@ -35,6 +35,8 @@ pub struct Detail {
 pub enum Author {
     Mock(Decision),
     Real(Box<Call>),
+    /// Whoever answered a logged request.
+    Logged,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

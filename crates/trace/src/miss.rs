@@ -10,6 +10,8 @@ pub struct Miss {
     pub token: usize,
     /// The block that holds that token.
     pub source: Source,
+    /// The block or the setting that the cause lies in, if it lies in one.
+    pub place: Option<String>,
     /// Where the text parts from the previous request's, if that is the cause.
     pub change: Option<Change>,
     /// Plain sentences; text between backticks is a name.
@@ -35,7 +37,7 @@ pub struct Excerpt {
     pub trail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cause {
     VolatileValue,
@@ -51,6 +53,7 @@ pub enum Cause {
     Expired,
     Evicted,
     OtherWorker,
+    ProviderMiss,
 }
 
 impl Cause {
@@ -68,13 +71,30 @@ impl Cause {
             Self::KeyOrder => "key order changed",
             Self::ToolsReordered => "tools reordered",
             Self::ToolsChanged => "tools changed",
-            Self::SettingChanged => "tool_choice changed",
+            Self::SettingChanged => "a setting changed",
             Self::NoBreakpoint => "caching not asked for",
             Self::BreakpointMisplaced => "breakpoint misplaced",
             Self::BelowMinimum => "too short to cache",
             Self::Expired => "entry expired",
             Self::Evicted => "no room in the cache",
             Self::OtherWorker => "cold cache",
+            Self::ProviderMiss => "the provider missed",
+        }
+    }
+
+    /// The lesson that teaches it, and its page.
+    pub fn lesson(self) -> (&'static str, &'static str) {
+        match self {
+            Self::VolatileValue => ("prefix", "clock"),
+            Self::KeyOrder => ("prefix", "fault"),
+            Self::HistoryEdited => ("files", "batch"),
+            Self::WindowSlid => ("files", "fault"),
+            Self::ToolsReordered | Self::ToolsChanged => ("mask", "remove"),
+            Self::SettingChanged => ("mask", "code"),
+            Self::NoBreakpoint | Self::BreakpointMisplaced | Self::BelowMinimum | Self::Expired => {
+                ("prefix", "breakpoints")
+            }
+            Self::Evicted | Self::OtherWorker | Self::ProviderMiss => ("prefix", "code"),
         }
     }
 
@@ -91,6 +111,9 @@ impl Cause {
             Self::ToolsChanged => "The two requests would define different tools.",
             Self::SettingChanged => {
                 "The text would be equal, but the mask or the model would differ."
+            }
+            Self::ProviderMiss => {
+                "Nothing would be wrong with the request, and only the reported read would be short."
             }
             Self::NoBreakpoint => "No request would ever read a token.",
             Self::BreakpointMisplaced => "Every request would read as far as one fixed breakpoint.",

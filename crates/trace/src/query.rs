@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Source;
+use crate::{Inquiry, Source};
 
 /// All that the page wants to show. A query is complete in itself, so a newer one replaces an
 /// older one.
@@ -12,6 +12,8 @@ pub struct Query {
     pub link: String,
     /// A run on record, in place of the mock's run of the link.
     pub kept: Option<u32>,
+    /// The log that the worker holds, in place of either.
+    pub log: Option<Inquiry>,
     /// `None` picks the step last probed, the worst miss, or else the last step.
     pub step: Option<u32>,
     /// Token positions to show besides the usual ones.

@@ -71,7 +71,7 @@ pub enum Agreement {
 }
 
 impl Agreement {
-    pub(crate) fn of(read: Tokens, prompt: Tokens, counts: Provenance, of: &Reported) -> Self {
+    pub fn of(read: Tokens, prompt: Tokens, counts: Provenance, of: &Reported) -> Self {
         let Some(reported) = of.cached else { return Self::Unreported };
         let leeway = LEEWAY.0.max(LEEWAY.1 * prompt.0 as f64);
         match reported.0.abs_diff(read.0) {

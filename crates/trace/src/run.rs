@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Live, Probe, Provenance, Step, Tokens, Usage};
 
 /// A whole run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     /// Runs can be compared if this is the same.
     pub scenario: String,
@@ -101,7 +101,7 @@ impl Trace {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ending {
     /// The model ended the run itself, rightly or not.
@@ -111,6 +111,7 @@ pub enum Ending {
     /// The next request did not fit in the context window.
     Overflow { prompt: Tokens, window: Tokens },
     /// It can go on.
+    #[default]
     Open,
 }
 

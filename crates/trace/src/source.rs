@@ -2,6 +2,8 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
+use crate::Path;
+
 /// Where a block of a request came from. Steps are numbered from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Source {
@@ -16,12 +18,14 @@ pub enum Source {
     Result(u32),
     /// What the harness told a real model at this step.
     Reminder(u32),
+    Logged(Path),
 }
 
 impl Display for Source {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Self::System => write!(f, "the system prompt"),
+            Self::Logged(path) => path.fmt(f),
             Self::Tool => write!(f, "the tool list"),
             Self::User(1) => write!(f, "the task"),
             Self::User(step) => write!(f, "the user's message at step {step}"),

@@ -3,7 +3,7 @@ use std::ops::Range;
 use derive_more::Add;
 use serde::{Deserialize, Serialize};
 
-use crate::{Agreement, Cause, Live, Miss, Provenance, Seconds, Source, Tokens, Usd};
+use crate::{Agreement, Cause, Live, Logged, Miss, Provenance, Seconds, Tokens, Usd};
 
 /// One request and its reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,7 @@ pub struct Step {
     /// `None` where nothing was paid for again.
     pub miss: Option<Miss>,
     pub live: Option<Live>,
+    pub logged: Option<Logged>,
     /// The prompt's tokens by [`Content`].
     pub contents: [Tokens; Content::ALL.len()],
     /// Equal for steps with the same request and reply.
@@ -36,6 +37,13 @@ impl Step {
 
     pub fn action(&self) -> &str {
         self.tool.as_deref().unwrap_or("text reply")
+    }
+
+    /// What a real server said that it read from its cache.
+    pub fn reported_read(&self) -> Option<Tokens> {
+        self.live
+            .as_ref()
+            .map_or_else(|| self.logged.as_ref()?.reported, |live| live.reported.cached)
     }
 
     /// `None` for a step of the mock.
@@ -78,16 +86,6 @@ pub enum Content {
 impl Content {
     pub const ALL: [Self; 5] =
         [Self::System, Self::Tools, Self::User, Self::Replies, Self::Results];
-
-    pub fn of(source: Source) -> Self {
-        match source {
-            Source::System => Self::System,
-            Source::Tool => Self::Tools,
-            Source::User(_) | Source::Reminder(_) => Self::User,
-            Source::Reply(_) => Self::Replies,
-            Source::Result(_) => Self::Results,
-        }
-    }
 
     pub fn name(self) -> &'static str {
         ["system", "tools", "user", "replies", "results"][self as usize]

@@ -8,6 +8,7 @@ pub mod completion;
 mod endpoint;
 mod fault;
 mod grammar;
+pub mod logged;
 mod masking;
 mod messages;
 mod reply;

@@ -137,7 +137,7 @@ impl Assembler for Message {
 }
 
 /// `input_tokens` counts only what was neither read nor written.
-fn reported(usage: &Value) -> Reported {
+pub fn reported(usage: &Value) -> Reported {
     let cached = count(&usage["cache_read_input_tokens"]);
     let written = count(&usage["cache_creation_input_tokens"]);
     let whole = |rest| rest + cached.unwrap_or_default() + written.unwrap_or_default();

@@ -126,16 +126,9 @@ impl Assembler for Response {
             _ => Some(origin.thinking(&(words(&item["summary"]) + &words(&item["content"])), item)),
         };
         let items = if self.items.is_empty() { list(&response["output"]) } else { &self.items };
-        let (usage, details) = (&response["usage"], &response["usage"]["input_tokens_details"]);
         Some(Reply {
             blocks: items.iter().filter_map(block).collect(),
-            reported: Reported {
-                prompt: count(&usage["input_tokens"]),
-                cached: count(&details["cached_tokens"]),
-                written: count(&details["cache_write_tokens"]),
-                output: count(&usage["output_tokens"]),
-                ..Reported::default()
-            },
+            reported: reported(&response["usage"]),
             stop: match text(&response["incomplete_details"]["reason"]) {
                 "max_output_tokens" => Stop::OutOfTokens,
                 "content_filter" => Stop::Declined,
@@ -143,5 +136,16 @@ impl Assembler for Response {
             },
             ..Reply::default()
         })
+    }
+}
+
+pub fn reported(usage: &Value) -> Reported {
+    let details = &usage["input_tokens_details"];
+    Reported {
+        prompt: count(&usage["input_tokens"]),
+        cached: count(&details["cached_tokens"]),
+        written: count(&details["cache_write_tokens"]),
+        output: count(&usage["output_tokens"]),
+        ..Reported::default()
     }
 }

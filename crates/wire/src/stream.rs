@@ -34,15 +34,19 @@ pub struct Stream {
 
 impl Stream {
     pub fn new(target: &Target) -> Self {
+        Self::of(target.api, target.server())
+    }
+
+    pub(crate) fn of(api: Api, server: String) -> Self {
         Self {
             events: SseDecoder::with_limit(LONGEST_EVENT),
-            assembler: match target.api {
+            assembler: match api {
                 Api::Completion => Box::new(completion::Completion::default()),
                 Api::Messages => Box::new(messages::Message::default()),
                 Api::Responses => Box::new(responses::Response::default()),
                 Api::Chat => Box::new(chat::Completion::default()),
             },
-            server: target.server(),
+            server,
             opening: Some(vec![]),
             length: 0,
         }

@@ -1,12 +1,12 @@
 //! Anthropic's Messages API.
 //!
-//! Each breakpoint looks at `lookback` blocks, its own first. `tool_choice` is part of the key of
+//! Each breakpoint looks at `lookback` blocks, its own first. `tool_choice` and the like are part of the key of
 //! every message.
 
 use lab_prompt::{Kind, Mask, Piece, Request};
 
-use super::Sent;
 use super::breakpoints::{Breakpoint, Provider};
+use super::{Keyed, Sent, keyed};
 
 pub struct Anthropic;
 
@@ -24,14 +24,24 @@ impl Provider for Anthropic {
         breakpoints.iter().rev().flat_map(from).collect()
     }
 
-    /// The API can force one named tool or any tool, but not a group.
-    fn tool_choice(request: &Request) -> String {
-        match (&request.mask, request.allowed_tools().collect::<Vec<_>>().as_slice()) {
-            (Mask::Auto, _) => "auto".into(),
-            (Mask::Reply, _) => "none".into(),
-            (Mask::Specified(_), [name]) => format!("tool: {name}"),
-            _ => "any".into(),
+    fn keyed(request: &Request) -> Keyed {
+        let mut keyed =
+            keyed(request, &["tool_choice", "parallel_tool_calls", "thinking", "effort", "images"]);
+        keyed[0].1.get_or_insert_with(|| tool_choice(request).into());
+        keyed
+    }
+}
+
+/// The API can force one named tool or any tool, but not a group.
+fn tool_choice(request: &Request) -> String {
+    let mut allowed = request.allowed_tools();
+    match &request.mask {
+        Mask::Auto => "auto".into(),
+        Mask::Reply => "none".into(),
+        Mask::Specified(_) if let (Some(name), None) = (allowed.next(), allowed.next()) => {
+            format!("tool: {name}")
         }
+        _ => "any".into(),
     }
 }
 

@@ -3,13 +3,14 @@
 //! Each breakpoint writes one entry, keyed by all blocks up to its own. A request reads the furthest
 //! live entry in its reach. The reply is not stored.
 
+use std::hash::BuildHasher;
 use std::marker::PhantomData;
 
 use lab_prompt::{Lifetime, Piece, Request};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Cache, Earlier, Lookup, Sent};
+use super::{Cache, Earlier, Keyed, Lookup, Sent};
 use crate::reason::Reason;
 
 /// Where the two differ.
@@ -20,8 +21,8 @@ pub trait Provider {
     /// The blocks at whose ends a request looks for an entry, the furthest first.
     fn reach(sent: &Sent, breakpoints: &[Breakpoint], lookback: usize) -> Vec<usize>;
 
-    /// What the keys of the messages hold of the mask.
-    fn tool_choice(request: &Request) -> String;
+    /// What the keys of the messages hold besides their text.
+    fn keyed(request: &Request) -> Keyed;
 }
 
 pub struct Breakpoints<P> {
@@ -52,7 +53,7 @@ pub struct Breakpoint {
 
 impl<P: Provider> Cache for Breakpoints<P> {
     fn serve(&mut self, sent: &Sent, earlier: Option<Earlier>) -> Lookup {
-        let keys = keys(sent, &P::tool_choice(&sent.request));
+        let keys = keys(sent, &P::keyed(&sent.request));
         let breakpoints = breakpoints::<P>(sent);
         let (hit, expired) =
             self.look_up(sent.time, &keys, P::reach(sent, &breakpoints, self.lookback));
@@ -115,8 +116,12 @@ impl<P: Provider> Breakpoints<P> {
             return Some(Reason::NoBreakpoint);
         };
         let marked = marked_now.min(marked_then);
-        let messages_start = sent.transcript.context()[sent.request.tools.len()].end();
-        let (old, new) = (P::tool_choice(&earlier.sent.request), P::tool_choice(&sent.request));
+        let messages_start = sent.transcript.context()[sent.first_message() - 1].end();
+        let changed = Reason::setting(
+            &P::keyed(&earlier.sent.request),
+            &P::keyed(&sent.request),
+            "every message",
+        );
         let length = earlier.sent.scale.count(marked_then);
 
         if length < self.minimum {
@@ -125,8 +130,8 @@ impl<P: Provider> Breakpoints<P> {
             Some(Reason::Expired { idle: sent.time - last_used, lifetime: lifetime.seconds() })
         } else if marked < earlier.kept {
             Some(Reason::Unmarked { last_breakpoint: marked })
-        } else if old != new && earlier.kept > messages_start {
-            Some(Reason::ToolChoice { old, new })
+        } else if changed.is_some() && earlier.kept > messages_start {
+            changed
         } else if earlier.kept == earlier.sent.transcript.context_len() {
             Some(Reason::OutOfReach { lookback: self.lookback })
         } else {
@@ -135,12 +140,12 @@ impl<P: Provider> Breakpoints<P> {
     }
 }
 
-/// For each block, a hash of everything through it. `tool_choice` joins in after the system prompt.
-fn keys(sent: &Sent, tool_choice: &str) -> Vec<u64> {
-    let first_message = sent.request.tools.len() + 1;
+/// For each block, a hash of everything through it. `keyed` joins in after the system prompt.
+fn keys(sent: &Sent, keyed: &Keyed) -> Vec<u64> {
+    let first_message = sent.first_message();
     let chain = |key: &mut u64, (index, piece): (usize, &Piece)| {
         if index == first_message {
-            *key = xxh3_64_with_seed(tool_choice.as_bytes(), *key);
+            *key = xxh3_64_with_seed(&FxBuildHasher.hash_one(keyed).to_le_bytes(), *key);
         }
         *key = xxh3_64_with_seed(&piece.block().hash().to_le_bytes(), *key);
         Some(*key)

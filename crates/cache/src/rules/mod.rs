@@ -13,14 +13,15 @@ mod vllm;
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
-use lab_prompt::{Exchange, Layout, Transcript};
+use lab_prompt::{Exchange, Layout, Request, Transcript};
 
 use self::breakpoints::Breakpoints;
+use self::prefix_tree::PrefixTree;
 use crate::reason::Reason;
 use crate::scale::Scale;
 
 /// A kind of cache with its parameters. Sizes are in tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rules {
     Off,
     Sglang {
@@ -72,11 +73,11 @@ impl Rules {
                     minimum,
                     interval,
                     lifetime,
-                    prompts: vec![],
+                    prompts: PrefixTree::new(1),
                 })
             }
             Self::DeepSeek { interval } => {
-                Box::new(deepseek::DeepSeek { interval, stored: vec![] })
+                Box::new(deepseek::DeepSeek { interval, units: PrefixTree::new(1) })
             }
         }
     }
@@ -90,10 +91,34 @@ impl Rules {
         }
     }
 
+    /// The parameters without which not even the first token is shared.
+    pub(crate) fn keyed(self, request: &Request) -> Keyed {
+        let names: &[_] = match self {
+            Self::OpenAi { .. } | Self::OpenAiLegacy { .. } => &[
+                "model",
+                "parallel_tool_calls",
+                "response_format",
+                "effort",
+                "verbosity",
+                "prompt_cache_key",
+            ],
+            Self::Anthropic { .. } => &["model", "speed"],
+            _ => &["model"],
+        };
+        keyed(request, names)
+    }
+
     /// A hosted model's template is not public, so ours and our vocabulary stand in.
     pub(crate) fn is_hosted(self) -> bool {
         !matches!(self, Self::Off | Self::Sglang { .. } | Self::Vllm { .. } | Self::LlamaCpp { .. })
     }
+}
+
+/// Parameters by name. `None` is the default.
+pub type Keyed = Vec<(&'static str, Option<Rc<str>>)>;
+
+fn keyed(request: &Request, names: &[&'static str]) -> Keyed {
+    names.iter().map(|&name| (name, request.parameter(name).cloned())).collect()
 }
 
 /// An exchange as a server sees it.
@@ -101,6 +126,13 @@ pub struct Sent {
     pub exchange: Rc<Exchange>,
     pub transcript: Rc<Transcript>,
     pub scale: Scale,
+}
+
+impl Sent {
+    /// The index of the first block after the tools and the system prompt.
+    fn first_message(&self) -> usize {
+        self.request.tools.len() + 1 + self.request.split_messages().0.len()
+    }
 }
 
 impl Deref for Sent {

@@ -6,8 +6,8 @@
 
 use lab_prompt::{Kind, Piece, Request};
 
-use super::Sent;
 use super::breakpoints::{Breakpoint, Provider};
+use super::{Keyed, Sent};
 
 pub struct OpenAi;
 
@@ -22,17 +22,17 @@ impl Provider for OpenAi {
             let context = sent.transcript.context();
             let ends_input = |&block: &usize| {
                 Self::can_mark(&context[block])
-                    && context[block + 1].source != context[block].source
+                    && context[block + 1].block().kind() != context[block].block().kind()
             };
             let last = breakpoints.last().map_or(0, |mark| mark.block);
             blocks.extend((0..last).rev().filter(ends_input).take(lookback));
-            blocks.push(sent.request.tools.len());
+            blocks.push(sent.first_message() - 1);
         }
         blocks.sort_unstable_by(|a, b| b.cmp(a));
         blocks
     }
 
-    fn tool_choice(_: &Request) -> String {
-        String::new()
+    fn keyed(_: &Request) -> Keyed {
+        vec![]
     }
 }

@@ -3,10 +3,7 @@
 //! A request reads what it shares with any recent prompt, rounded down to a multiple of `interval`,
 //! or nothing if that is under `minimum`. The reply is not stored.
 
-use std::rc::Rc;
-
-use lab_prompt::Transcript;
-
+use super::prefix_tree::PrefixTree;
 use super::{Cache, Earlier, Lookup, Sent};
 use crate::reason::Reason;
 
@@ -15,22 +12,17 @@ pub struct OpenAiLegacy {
     pub interval: usize,
     /// In seconds.
     pub lifetime: u64,
-    /// Each with the time at which it was sent.
-    pub prompts: Vec<(Rc<Transcript>, u64)>,
+    pub prompts: PrefixTree,
 }
 
 impl Cache for OpenAiLegacy {
     fn serve(&mut self, sent: &Sent, earlier: Option<Earlier>) -> Lookup {
-        let mut held = 0;
-        self.prompts.retain(|(prompt, time)| {
-            let is_live = sent.time.saturating_sub(*time) < self.lifetime;
-            let end = prompt.context_len().min(sent.transcript.context_len());
-            let shared = sent.transcript.first_difference(prompt, 0..end);
-            held = held.max(if is_live { shared } else { 0 });
-            // One that the new prompt starts with lives on in it.
-            is_live && shared < prompt.context_len()
-        });
-        self.prompts.push((sent.transcript.clone(), sent.time));
+        let length = sent.transcript.context_len();
+        let shared = self.prompts.matches(&sent.transcript, length);
+        let live = shared.take_while(|node| sent.time.saturating_sub(node.time) < self.lifetime);
+        let held = live.last().map_or(0, |node| node.end);
+        self.prompts.time = sent.time;
+        self.prompts.insert(&sent.transcript, length);
 
         let is_too_short = |tokens| sent.scale.round_down(tokens, self.interval).1 < self.minimum;
         let mut lookup = match is_too_short(held) {

@@ -15,6 +15,8 @@ pub struct PrefixTree {
     nodes: Vec<Node>,
     /// Counts insertions.
     clock: u64,
+    /// In seconds. An insertion marks its path with it.
+    pub time: u64,
     size: usize,
     /// The leaf of each other task.
     foreign: FxHashMap<Task, usize>,
@@ -28,6 +30,15 @@ struct Node {
     parent: usize,
     children: Vec<usize>,
     last_used: u64,
+    time: u64,
+}
+
+/// A node on the path of a prompt.
+pub struct Match {
+    /// Where the two part, or the node ends.
+    pub end: usize,
+    pub is_whole: bool,
+    pub time: u64,
 }
 
 /// How much of the least recently used leaf one eviction takes.
@@ -43,6 +54,7 @@ impl PrefixTree {
             block,
             nodes: vec![Node::default()],
             clock: 0,
+            time: 0,
             size: 0,
             foreign: FxHashMap::default(),
         }
@@ -56,7 +68,7 @@ impl PrefixTree {
         let mut node = 0;
         while let Some((child, end)) = self.matching_child(node, transcript, length) {
             node = if end < self.nodes[child].tokens.end { self.split(child, end) } else { child };
-            self.nodes[node].last_used = self.clock;
+            (self.nodes[node].last_used, self.nodes[node].time) = (self.clock, self.time);
         }
         let held = self.nodes[node].tokens.end;
         if held < length {
@@ -67,9 +79,24 @@ impl PrefixTree {
                 parent: node,
                 children: vec![],
                 last_used: self.clock,
+                time: self.time,
             });
         }
         held
+    }
+
+    /// The nodes that the first `length` tokens run through, from the root.
+    pub fn matches(&self, transcript: &Transcript, length: usize) -> impl Iterator<Item = Match> {
+        let is_whole = move |&(node, end): &(usize, usize)| end == self.nodes[node].tokens.end;
+        let next = move |last: &(usize, usize)| {
+            self.matching_child(last.0, transcript, length).filter(|_| is_whole(last))
+        };
+        let path = std::iter::successors(Some((0, 0)), next).skip(1);
+        path.map(move |found| Match {
+            end: found.1,
+            is_whole: is_whole(&found),
+            time: self.nodes[found.0].time,
+        })
     }
 
     /// Makes another task's leaf `length` tokens long, and marks it as just used.

@@ -100,6 +100,7 @@ impl Pools {
         let part = |index: usize| self.parts.get(index).cloned().ok_or(MISSING);
         let parts = |list: Vec<usize>| list.into_iter().map(part).collect::<Result<Vec<_>, _>>();
         let request = Request {
+            parameters: vec![],
             system: part(step.system)?,
             tools: parts(step.tools)?,
             messages: parts(step.messages)?,

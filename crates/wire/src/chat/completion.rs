@@ -68,34 +68,32 @@ impl Assembler for Completion {
             thinking.into_iter().chain(origin.prose(&self.prose, &Value::Null)).chain(calls);
         Some(Reply {
             blocks: blocks.collect(),
-            reported: self.reported(),
+            reported: reported(&self.usage, &self.timings),
             stop,
             ..Reply::default()
         })
     }
 }
 
-impl Completion {
-    fn reported(&self) -> Reported {
-        let (usage, details) = (&self.usage, &self.usage["prompt_tokens_details"]);
-        let prompt = count(&usage["prompt_tokens"]);
-        // Gemini bills its thinking as output, but counts it only in the total.
-        let rest =
-            count(&usage["total_tokens"]).zip(prompt).and_then(|(all, it)| all.0.checked_sub(it.0));
-        let dollars = |value: &Value| value.as_f64().filter(|&it| it >= 0.0).map(Usd);
-        // With the user's own key for the provider, OpenRouter's cost is only its fee.
-        let upstream = match usage["is_byok"] == true {
-            true => dollars(&usage["cost_details"]["upstream_inference_cost"]),
-            false => Some(Usd(0.0)),
-        };
-        Reported {
-            prompt,
-            cached: count(&details["cached_tokens"]).or(count(&usage["prompt_cache_hit_tokens"])),
-            written: count(&details["cache_write_tokens"]),
-            output: count(&usage["completion_tokens"]).max(rest.map(Tokens)),
-            cost: dollars(&usage["cost"]).zip(upstream).map(|(own, upstream)| own + upstream),
-            prefill: prefill_time(&self.timings),
-        }
+pub fn reported(usage: &Value, timings: &Value) -> Reported {
+    let details = &usage["prompt_tokens_details"];
+    let prompt = count(&usage["prompt_tokens"]);
+    // Gemini bills its thinking as output, but counts it only in the total.
+    let rest =
+        count(&usage["total_tokens"]).zip(prompt).and_then(|(all, it)| all.0.checked_sub(it.0));
+    let dollars = |value: &Value| value.as_f64().filter(|&it| it >= 0.0).map(Usd);
+    // With the user's own key for the provider, OpenRouter's cost is only its fee.
+    let upstream = match usage["is_byok"] == true {
+        true => dollars(&usage["cost_details"]["upstream_inference_cost"]),
+        false => Some(Usd(0.0)),
+    };
+    Reported {
+        prompt,
+        cached: count(&details["cached_tokens"]).or(count(&usage["prompt_cache_hit_tokens"])),
+        written: count(&details["cache_write_tokens"]),
+        output: count(&usage["completion_tokens"]).max(rest.map(Tokens)),
+        cost: dollars(&usage["cost"]).zip(upstream).map(|(own, upstream)| own + upstream),
+        prefill: prefill_time(timings),
     }
 }
 

@@ -4,4 +4,4 @@ mod body;
 mod completion;
 
 pub use body::body;
-pub use completion::Completion;
+pub use completion::{Completion, reported};

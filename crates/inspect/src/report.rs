@@ -1,0 +1,107 @@
+//! The findings as Markdown.
+
+use std::collections::BTreeMap;
+
+use lab_trace::{Finding, Inquiry, Inspection, Remedy, Saving, counted, percent};
+
+use crate::Inspector;
+
+impl Inspector {
+    /// What each remedy of each finding would save, on top of the inquiry's own.
+    pub fn savings(&mut self, inquiry: &Inquiry) -> BTreeMap<Remedy, Saving> {
+        let findings = &self.inspect(inquiry).inspection.findings;
+        let mut remedies: Vec<_> = findings.iter().flat_map(|it| it.remedies.clone()).collect();
+        remedies.sort();
+        remedies.dedup();
+        let try_out = |remedy| {
+            let remedies = inquiry.remedies.iter().copied().chain([remedy]).collect();
+            Some((
+                remedy,
+                self.inspect(&Inquiry { remedies, ..inquiry.clone() }).inspection.saving?,
+            ))
+        };
+        remedies.into_iter().filter_map(try_out).collect()
+    }
+}
+
+/// Of the log as it is. Without `with_text` it holds no word of any prompt, and no tool's name.
+pub fn markdown(inspector: &mut Inspector, inquiry: &Inquiry, with_text: bool) -> String {
+    let together = inspector.inspect(inquiry).inspection.saving;
+    let plain = Inquiry { remedies: vec![], ..inquiry.clone() };
+    let savings = inspector.savings(&plain);
+    let analysis = inspector.inspect(&plain);
+    let Inspection { findings, skipped, bases, caveats, .. } = &analysis.inspection;
+    let rate = |rate: Option<f64>| rate.map_or_else(|| "unknown".into(), percent);
+
+    let mut lines = vec![
+        "# Cache report\n".into(),
+        format!(
+            "{} in {}.\n",
+            counted(analysis.trace.steps.len() as u64, "request"),
+            counted(analysis.inspection.conversations.into(), "conversation")
+        ),
+        format!(
+            "- Hit rate, predicted (estimated): {}",
+            rate(analysis.inspection.predicted_hit_rate)
+        ),
+        format!("- Hit rate, reported: {}", rate(analysis.inspection.reported_hit_rate)),
+        format!(
+            "- Input cost ({}): {}",
+            analysis.trace.counts().name(),
+            analysis.inspection.cost.map_or_else(|| "unknown".into(), |it| it.to_string())
+        ),
+        "\n## Findings".into(),
+    ];
+    lines.extend(findings.is_empty().then(|| format!("\n{}", analysis.inspection.all_clear())));
+    for (number, finding @ Finding { requests, remedies, .. }) in (1..).zip(findings) {
+        lines.push(format!(
+            "\n### {number}. {}\n\n{} ({})",
+            finding.headline(),
+            finding.waste(),
+            analysis.trace.counts().name()
+        ));
+        let miss = analysis
+            .trace
+            .step(requests[0])
+            .and_then(|step| step.miss.as_ref())
+            .filter(|_| with_text);
+        lines.extend(miss.map(|miss| format!("\n{}", escape(&miss.explanation))));
+        if let Some(text) = miss.and_then(|miss| Some(&miss.change.as_ref()?.excerpt)) {
+            // Indented, and on one line each, so that nothing in them is read as Markdown.
+            let [was, now] =
+                [&text.old, &text.new].map(|middle| format!("{}{middle}{}", text.lead, text.trail));
+            lines.push(format!("\n    was {was:?}\n    now {now:?}"));
+        }
+        for (remedy, saving) in remedies.iter().filter_map(|it| Some((it, savings.get(it)?))) {
+            lines.push(format!(
+                "\n**{}.** {} (estimated) {}",
+                remedy.label(),
+                saving.text(),
+                remedy.advice()
+            ));
+        }
+    }
+    if let Some(saving) = together.filter(|_| inquiry.remedies.len() > 1) {
+        let names: Vec<_> = inquiry.remedies.iter().map(|it| it.label()).collect();
+        lines.push(format!("\n## Together\n\n{}. {} (estimated)", names.join(", "), saving.text()));
+    }
+    for (title, notes) in [
+        ("Left out", skipped),
+        ("Rules and prices", bases),
+        ("What this log cannot prove", caveats),
+    ] {
+        lines.extend((!notes.is_empty()).then(|| format!("\n## {title}\n")));
+        lines.extend(notes.iter().map(|note| format!("- {}", escape(note))));
+    }
+    lines.join("\n") + "\n"
+}
+
+/// For a sentence with a log's own words in it. Even its backticks cannot be trusted to pair.
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars().filter(|&c| c != '`') {
+        escaped.extend("\\*_[]<>#|~&!$@:".contains(c).then_some('\\'));
+        escaped.push(if c.is_control() { ' ' } else { c });
+    }
+    escaped
+}

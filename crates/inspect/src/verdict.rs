@@ -1,0 +1,106 @@
+//! Decides whether a predicted miss is worth a finding, and holds it against the provider's own figure.
+
+use lab_cache::Rules;
+use lab_prompt::{Kind, Request};
+use lab_trace::{Agreement, Cause, Miss, Reported, Source, Step, Stretch, TokenState, Tokens, Usd};
+
+use crate::serving::Serving;
+
+/// A request that continues another.
+pub struct Case<'a> {
+    pub request: &'a Request,
+    pub parent: &'a Request,
+    pub parent_prompt: Tokens,
+    pub is_side_call: bool,
+    /// The parent was sent so shortly before that its entry may not have been readable yet.
+    pub is_concurrent: bool,
+    /// `None` if it is unknown, or says nothing about this request under these rules.
+    pub reported: Option<Tokens>,
+    pub serving: &'a Serving,
+}
+
+impl Case<'_> {
+    pub fn judge(&self, step: &mut Step) {
+        match (step.cause(), self.reported) {
+            (Some(cause), _) if self.is_innocent(step, cause) => acquit(step),
+            (Some(_), Some(reported)) if reported > step.usage.cached => {
+                let lost = step.usage.again.0.saturating_sub(reported.0 - step.usage.cached.0);
+                if lost * 2 <= step.usage.again.0 {
+                    return acquit(step);
+                }
+                step.usage.wasted =
+                    Usd(step.usage.wasted.0 * lost as f64 / step.usage.again.0 as f64);
+                step.usage.again = Tokens(lost);
+            }
+            (None, Some(reported)) if !self.is_concurrent => self.blame_provider(step, reported),
+            _ => {}
+        }
+    }
+
+    fn is_innocent(&self, step: &Step, cause: Cause) -> bool {
+        let minimum = match self.serving.rules {
+            Rules::Anthropic { minimum, .. }
+            | Rules::OpenAi { minimum, .. }
+            | Rules::OpenAiLegacy { minimum, .. } => minimum,
+            _ => 0,
+        };
+        let is_short_repeat = step.usage.prompt < minimum.into()
+            && self.request.messages.len() <= self.parent.messages.len();
+        let systems = |it: &Request| {
+            let parts = it.parts().filter(|part| part.block.kind() == Kind::System);
+            parts.map(|part| part.block.shape()).collect::<Vec<_>>()
+        };
+        let has_own_job = || {
+            matches!(cause, Cause::SettingChanged | Cause::ToolsChanged)
+                || systems(self.request) != systems(self.parent)
+        };
+        let rests_on_guess = self.serving.is_guessed
+            && self.reported.is_none()
+            && matches!(cause, Cause::BelowMinimum | Cause::Expired);
+        is_short_repeat || rests_on_guess || self.is_side_call && has_own_job()
+    }
+
+    fn blame_provider(&self, step: &mut Step, reported: Tokens) {
+        // Whether a reply is reused hangs on bytes that a log may not keep.
+        let expected = step.usage.cached.min(self.parent_prompt);
+        let told = Reported { cached: Some(reported), ..Reported::default() };
+        if Agreement::of(expected, step.usage.prompt, step.counts, &told) != Agreement::Less {
+            return;
+        }
+        let lost = Tokens(expected.0 - reported.0);
+        let Stretch { tokens, count, .. } = step.stretches.remove(0);
+        let token = (tokens.end as u64 * reported.0 / count.0) as usize;
+        let parts = [
+            Stretch { state: TokenState::Cached, tokens: 0..token, count: reported },
+            Stretch {
+                state: TokenState::Again,
+                tokens: token..tokens.end,
+                count: Tokens(count.0 - reported.0),
+            },
+        ];
+        step.stretches.splice(..0, parts.into_iter().filter(|it| !it.tokens.is_empty()));
+        step.usage.again = lost;
+        step.usage.wasted =
+            self.serving.tariff.over_a_hit(lost, step.usage.prompt, self.request.lifetime());
+        let explanation = format!(
+            "The prefix was fine and {expected} tokens should have been read, but the provider reported {reported}. \
+             It may have sent the request to another machine, or dropped the entry early."
+        );
+        step.miss = Some(Miss {
+            cause: Cause::ProviderMiss,
+            token,
+            source: Source::System,
+            place: None,
+            change: None,
+            explanation,
+        });
+    }
+}
+
+fn acquit(step: &mut Step) {
+    (step.miss, step.usage.again, step.usage.wasted) = Default::default();
+    step.stretches
+        .iter_mut()
+        .filter(|it| it.state == TokenState::Again)
+        .for_each(|it| it.state = TokenState::New);
+}

@@ -17,8 +17,12 @@ pub async fn read(file: &File) -> Result<(String, Vec<u8>), String> {
     Ok((file.name(), Uint8Array::new(&buffer).to_vec()))
 }
 
+pub fn blob(text: &str) -> Option<Blob> {
+    Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()
+}
+
 pub fn download(name: &str, text: &str) -> Option<()> {
-    let blob = Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()?;
+    let blob = blob(text)?;
     let url = Url::create_object_url_with_blob(&blob).ok()?;
     let anchor: HtmlElement = document().create_element("a").ok()?.unchecked_into();
     anchor.set_attribute("href", &url).and(anchor.set_attribute("download", name)).ok()?;

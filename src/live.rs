@@ -12,6 +12,7 @@ use crate::address::{Address, Entry};
 use crate::connection::Connection;
 use crate::engine::{Client, Engine};
 use crate::files;
+use crate::log::Log;
 
 /// How much of a reply is shown while it is being written.
 const TAIL_BYTES: usize = 240;
@@ -20,6 +21,7 @@ const TAIL_BYTES: usize = 240;
 pub struct Live {
     address: Address,
     engine: Engine,
+    log: Log,
     pub connection: Connection,
     pub runs: RwSignal<BTreeMap<u32, Kept>>,
     /// The chosen run, for as long as the link agrees with its steps. Otherwise the mock's is shown.
@@ -78,13 +80,14 @@ struct Backups {
 }
 
 impl Live {
-    pub fn new(address: Address, engine: Engine) -> Self {
+    pub fn new(address: Address, engine: Engine, log: Log) -> Self {
         let runs = RwSignal::<BTreeMap<u32, Kept>>::default();
         let agrees =
             move |run: &Kept| address.link().up_to(run.steps) == link_of(run).up_to(run.steps);
         let live = Self {
             address,
             engine,
+            log,
             connection: Connection::new(),
             runs,
             shown: Memo::new(move |_| {
@@ -205,6 +208,7 @@ impl Live {
                 }
                 self.tokenizer.set(outcome);
             }
+            Event::Log(event) => self.log.hear(event),
             Event::Problem(text) => self.problem.set(Some(text)),
         }
     }
@@ -249,7 +253,9 @@ impl Live {
             file: file.clone(),
             is_original,
         });
-        runs.chain(tokenizer.clone().map(|file| Order::UseTokenizer(Some(file)))).collect()
+        runs.chain(tokenizer.clone().map(|file| Order::UseTokenizer(Some(file))))
+            .chain(self.log.briefing())
+            .collect()
     }
 }
 

@@ -5,6 +5,7 @@ mod connection;
 mod engine;
 mod files;
 mod live;
+mod log;
 mod playground;
 mod shelf;
 mod store;

@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lab_protocol::{Answer, Kept};
-use lab_settings::{Access, Field, Frame, Link, Problem, Settings, Splice};
+use lab_settings::{Access, Field, Frame, Link, Problem, Screen, Settings, Splice};
 use lab_trace::{Detail, Query, Source, Step, Trace};
 use leptos::prelude::*;
 
 use crate::address::{Address, Entry};
 use crate::engine::Engine;
 use crate::live::Live;
+use crate::log::Log;
 use crate::workshop::Workshop;
 
 #[derive(Clone, Copy)]
@@ -18,6 +19,7 @@ pub struct Playground {
     pub address: Address,
     pub engine: Engine,
     pub live: Live,
+    pub log: Log,
     pub workshop: Workshop,
     /// `None` until the first run arrives.
     pub trace: RwSignal<Option<Arc<Trace>>>,
@@ -39,6 +41,7 @@ impl Playground {
         let address = Address::new();
         let (trace, before, detail) =
             (RwSignal::new(None::<Arc<Trace>>), RwSignal::new(None), RwSignal::new(None));
+        let inspection = RwSignal::new(None);
         let shown = StoredValue::new(Query::default());
         let engine = Engine::new(move |query: Query, answer: Answer| {
             let old = std::mem::replace(&mut *shown.write_value(), query.clone());
@@ -57,12 +60,17 @@ impl Playground {
                 }
                 trace.set(Some(Arc::new(new)));
             }
+            if query.log.is_none() || answer.inspection.is_some() {
+                inspection.set(answer.inspection.map(Arc::new));
+            }
             detail.set(answer.detail.map(Arc::new));
         });
+        let log = Log::new(address, engine, inspection);
         let playground = Self {
             address,
             engine,
-            live: Live::new(address, engine),
+            live: Live::new(address, engine, log),
+            log,
             workshop: Workshop::new(address),
             trace,
             before,
@@ -74,11 +82,9 @@ impl Playground {
             unfolded: RwSignal::default(),
         };
         Effect::new(move || playground.refresh());
-        Effect::watch(
-            move || playground.workshop.place.track(),
-            move |_, _, _| playground.tidy(),
-            false,
-        );
+        let Workshop { place, frame, .. } = playground.workshop;
+        let scene = Memo::new(move |_| (place.get(), frame.read().screen));
+        Effect::watch(move || scene.track(), move |_, _, _| playground.tidy(), false);
         playground
     }
 
@@ -99,6 +105,8 @@ impl Playground {
         self.engine.ask(Query {
             link: link.run_only().to_string(),
             kept: self.live.shown.get().map(|run| run.id),
+            log: (*screen == Some(Screen::Log) && self.log.source.read().is_some())
+                .then(|| self.log.inquiry.get()),
             step: link.step,
             unfolded,
             scene: [lesson, page].into_iter().flatten().cloned().collect(),
@@ -164,12 +172,13 @@ impl Playground {
         });
     }
 
-    /// Leaves nothing of one lesson's page on the next.
+    /// Leaves nothing of one page on the next.
     fn tidy(self) {
         self.is_playing.set(false);
         self.editing.set(None);
         self.unfolded.set(Default::default());
-        self.pinned.set(None);
+        self.pinned
+            .update(|pinned| _ = pinned.take_if(|_| !untrack(|| self.workshop.is_in_playground())));
     }
 
     pub fn change(self, entry: Entry, change: impl FnOnce(&mut Link)) {

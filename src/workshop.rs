@@ -124,12 +124,18 @@ impl Workshop {
     /// The fragment of a screen, or of the playground. The playground's run comes along.
     pub fn href_of(self, screen: Option<Screen>) -> String {
         let mut link = if self.is_in_lesson() { Link::default() } else { self.address.link() };
+        // A log's requests are not the run's steps.
+        link.step.take_if(|_| [screen, link.frame.screen].contains(&Some(Screen::Log)));
         link.frame = Frame { screen, ..self.frame.read().playground() };
         format!("#{link}")
     }
 
     pub fn is_in_lesson(self) -> bool {
         self.frame.with(|frame| frame.lesson.is_some() && frame.screen.is_none())
+    }
+
+    pub fn is_in_playground(self) -> bool {
+        self.frame.with(|frame| frame.lesson.is_none() && frame.screen.is_none())
     }
 
     pub fn is_presenting(self) -> bool {

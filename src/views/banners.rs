@@ -31,17 +31,25 @@ pub fn Banners() -> impl IntoView {
         })
     };
     view! {
-        <Show when=move || has_failed.get()>
-            <p class="banner" role="alert">
-                <strong>"The engine did not load, or it stopped. "</strong>
-                "Your settings are safe in the link. "
-                <button on:click=move |_| playground.refresh()>"Try again"</button>
-            </p>
-        </Show>
+        <EngineFailure />
         {problems}
         {stopped}
         <Show when=move || playground.trace.read().is_none() && !has_failed.get()>
             <p class="card loading" role="status">"Loading the tokenizer\u{2026}"</p>
+        </Show>
+    }
+}
+
+#[component]
+pub fn EngineFailure() -> impl IntoView {
+    let playground = Playground::from_context();
+    view! {
+        <Show when=move || playground.engine.has_failed.get()>
+            <p class="banner" role="alert">
+                <strong>"The engine did not load, or it stopped. "</strong>
+                "Your work is safe. "
+                <button on:click=move |_| playground.refresh()>"Try again"</button>
+            </p>
         </Show>
     }
 }

@@ -22,9 +22,14 @@ pub fn Header() -> impl IntoView {
             root.set_attribute(name, &value.unwrap_or_default()).expect("a valid attribute name");
         }
     });
-    let is_playground = Memo::new(move |_| frame.with(|frame| *frame == frame.playground()));
+    let is_playground = Memo::new(move |_| workshop.is_in_playground());
     let tab = move |label: &'static str, screen: Option<Screen>| {
-        let current = move || (is_playground.get() == screen.is_none()).then_some("true");
+        let section = move || match frame.read().screen {
+            _ if is_playground.get() => None,
+            Some(Screen::Log) => Some(Screen::Log),
+            _ => Some(Screen::Lessons),
+        };
+        let current = move || (section() == screen).then_some("true");
         view! { <a href=move || workshop.href_of(screen) aria-current=current>{label}</a> }
     };
     let present = move |_| {
@@ -41,7 +46,7 @@ pub fn Header() -> impl IntoView {
     view! {
         <header>
             <h1><img src="icon.svg" alt="" />"Context Lab"</h1>
-            <nav class="tabs" aria-label="Site">{tab("Playground", None)}{tab("Lessons", Some(Screen::Lessons))}</nav>
+            <nav class="tabs" aria-label="Site">{tab("Playground", None)}{tab("Lessons", Some(Screen::Lessons))}{tab("Your log", Some(Screen::Log))}</nav>
             <p>"An LLM agent sends its whole history at every step. See what that costs."</p>
             <Show when=move || is_playground.get() && !workshop.is_presenting()><RunBar /></Show>
             <div class="tools">

@@ -11,6 +11,7 @@ mod figures;
 mod glyphs;
 mod header;
 mod lesson;
+mod log;
 mod miss;
 mod odds;
 mod panels;
@@ -42,6 +43,7 @@ pub fn App() -> impl IntoView {
     let main = move || match shown.get() {
         (Some(Screen::Lessons), _) => lesson::Overview().into_any(),
         (Some(Screen::Guide), _) => lesson::Guide().into_any(),
+        (Some(Screen::Log), _) => log::LogScreen().into_any(),
         (None, true) => lesson::Lesson().into_any(),
         (None, false) => panels::AllPanels().into_any(),
     };

@@ -8,7 +8,9 @@ use super::*;
 #[component]
 pub fn AllPanels() -> impl IntoView {
     let playground = Playground::from_context();
-    let has_steps = Memo::new(move |_| playground.step_count() > 0);
+    let has_steps = Memo::new(move |_| {
+        playground.step_count() > 0 && playground.log.inspection.read().is_none()
+    });
     document().set_title("Context Lab");
     view! {
         <main class="playground" class:playing=playground.is_playing>

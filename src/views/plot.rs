@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use lab_trace::{Cause, Content, Ending, Live, Step, Stretch, TokenState, Tokens, Trace, counted};
+use lab_trace::{Cause, Content, Ending, Step, Stretch, TokenState, Tokens, Trace, counted};
 use leptos::ev::PointerEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -16,6 +16,8 @@ const WIDTH: f64 = 800.0;
 const ROW: usize = 5;
 /// Beyond this many rows, the gaps between them would be thinner than a pixel can show.
 const MOST_SPACED_ROWS: usize = 80;
+/// More marks than this would lie on top of one another.
+const MOST_MARKS: usize = 400;
 /// About how many lines of text fit above one another.
 const LINES: usize = 11;
 /// More misses than this are summed up by cause.
@@ -177,8 +179,8 @@ fn rows(trace: &Trace, Scale { tokens: longest, rows: count }: Scale) -> AnyView
     let failure = |(number, step): (u32, &Step)| {
         step.failed.then(|| view! { <i class="failure" style=row_end(number, step, longest)></i> })
     };
-    let reported = |(number, _, live): (u32, _, &Live)| {
-        let read = Tokens::from(longest).min(live.reported.cached?);
+    let reported = |(number, step): (u32, &Step)| {
+        let read = Tokens::from(longest).min(step.reported_read()?);
         Some(view! { <i class="reported" style=place(number, read, longest)></i> })
     };
     let handover = |(number, ..): (u32, _, _)| divider(number, "mock \u{2191} real \u{2193}");
@@ -198,7 +200,7 @@ fn rows(trace: &Trace, Scale { tokens: longest, rows: count }: Scale) -> AnyView
             <path class="breakpoint" d=String::from_iter(breakpoints) />
         </svg>
         {trace.numbered_steps().filter_map(failure).collect_view()}
-        {trace.live_steps().filter_map(reported).collect_view()}
+        {trace.numbered_steps().step_by(count.div_ceil(MOST_MARKS)).filter_map(reported).collect_view()}
         {trace.live_steps().next().filter(|(first, ..)| *first > 1).map(handover)}
     }
     .into_any()

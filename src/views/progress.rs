@@ -94,6 +94,7 @@ fn OnRecord() -> impl IntoView {
         let origin = playground.detail.get().map(|detail| match &detail.author {
             Author::Real(call) => format!("{}, {}. ", call.model, call.date),
             Author::Mock(_) => "The mock wrote this step. ".into(),
+            Author::Logged => String::new(),
         });
         let step = run.steps + 1;
         let hint = match run.can_go_on && playground.address.link().from_step {

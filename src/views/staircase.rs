@@ -37,7 +37,7 @@ pub fn Staircase() -> impl IntoView {
                 chosen=Signal::derive(move || usize::from(by_content.get()))
                 on_choose=Callback::new(move |index| by_content.set(index == 1))
             />
-            <Show when=move || !playground.workshop.is_in_lesson()><PinButton /></Show>
+            <Show when=move || playground.workshop.is_in_playground()><PinButton /></Show>
         </div>
         <ul class="legend" class:contents=by_content>{move || keys().into_iter().map(key).collect_view()}</ul>
         <div class:two-plots=is_pinned>
@@ -60,7 +60,10 @@ fn cache_keys(traces: &[&Trace]) -> Vec<(&'static str, &'static str)> {
             any(|it| it.steps.iter().any(|step| !step.breakpoints.is_empty())),
             ("breakpoint", "breakpoint"),
         ),
-        (any(|it| it.reported_reads().next().is_some()), ("reported", "reported read")),
+        (
+            any(|it| it.steps.iter().any(|step| step.reported_read().is_some())),
+            ("reported", "reported read"),
+        ),
         (any(|it| it.failed_calls() > 0), ("failure", "failed call")),
     ];
     let marks = marks.into_iter().filter_map(|(is_there, key)| is_there.then_some(key));

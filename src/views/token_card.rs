@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use super::editor::{Editor, MessageMenu};
 use super::glyphs::{Glyphs, visible_text};
+use super::log::request_figures;
 use super::widgets::Tag;
 use crate::playground::Playground;
 
@@ -12,14 +13,21 @@ use crate::playground::Playground;
 pub fn TokenCard() -> impl IntoView {
     let playground = Playground::from_context();
     let step = Memo::new(move |_| playground.shown().map(|(step, detail)| (detail.step, step)));
-    let title = move || step.get().map(|(number, _)| format!("Step {number}, token by token"));
+    let title = move || {
+        step.get().map(|(number, step)| {
+            format!(
+                "{} {number}, token by token",
+                if step.logged.is_some() { "Request" } else { "Step" }
+            )
+        })
+    };
     view! {
         <section class="card step">
             <div class="heading">
                 <h2>{title}</h2>
                 <MessageMenu />
             </div>
-            {move || step.get().map(|(_, step)| step_figures(&step))}
+            {move || step.get().map(|(_, step)| step.logged.as_ref().map_or_else(|| step_figures(&step).into_any(), |it| request_figures(&step, it)))}
             <Editor />
             {move || Some(old_beside_new(step.get()?.1.miss?.change?.excerpt))}
             <Glyphs />

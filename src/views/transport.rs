@@ -67,7 +67,14 @@ pub fn Transport() -> impl IntoView {
     let stepper = move |name: &'static str, sign: &'static str, offset: i32| {
         view! { <button aria-label=name on:click=move |_| step_by(offset)>{sign}</button> }
     };
-    let position = move || format!("Step {} of {}", playground.selected(), playground.step_count());
+    let position = move || {
+        format!(
+            "{} {} of {}",
+            if playground.log.inspection.read().is_some() { "Request" } else { "Step" },
+            playground.selected(),
+            playground.step_count()
+        )
+    };
     view! {
         <div class="transport">
             <button class="primary" on:click=toggle>

@@ -30,10 +30,8 @@ pub fn Tag(provenance: Provenance) -> impl IntoView {
     };
     let (name, Playground { is_drawer_open, workshop, .. }) =
         (provenance.name(), Playground::from_context());
-    let has_sliders = untrack(|| {
-        let frame = workshop.frame.get();
-        frame == frame.playground() && frame.access("assume.fade") != Access::Hidden
-    });
+    let has_sliders =
+        untrack(|| workshop.is_in_playground() && workshop.access("assume.fade") != Access::Hidden);
     let reveal = move |_| {
         is_drawer_open.set(true);
         request_animation_frame(|| _ = reveal_group(Group::Mock));

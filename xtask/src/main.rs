@@ -91,9 +91,10 @@ fn lint(shell: &Shell) -> Result<()> {
     shell.run("cargo", &["fmt", "--all", "--check"])?;
     clippy(&["--workspace", "--all-targets"])?;
     clippy(&[&["--target", setup::WASM][..], &WASM_PACKAGES].concat())?;
-    shell.run("ruff", &["check", "--no-cache", "xtask"])?;
-    shell.run("ruff", &["format", "--no-cache", "--check", "xtask"])?;
-    shell.run("mypy", &["--strict", "--cache-dir=target/mypy", "xtask/model"])?;
+    shell.run("ruff", &["check", "--no-cache", "xtask", "content"])?;
+    shell.run("ruff", &["format", "--no-cache", "--check", "xtask", "content"])?;
+    shell
+        .run("mypy", &["--strict", "--cache-dir=target/mypy", "xtask/model", "content/capture"])?;
     shell.run("npm", &["run", "lint"])
 }
 

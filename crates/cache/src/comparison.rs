@@ -18,8 +18,8 @@ pub struct Comparison<'a> {
     new: &'a [Piece],
     /// Tokens in the equal blocks before them.
     equal_tokens: usize,
-    /// Whether the model wrote any of those.
-    has_equal_reply: bool,
+    /// All blocks of the old request and of the new.
+    whole: [&'a [Piece]; 2],
     /// For each of `new`, the one of `old` with the same content.
     twins: Vec<Option<usize>>,
     /// For each of `old`, whether it is some block's twin.
@@ -31,7 +31,7 @@ impl<'a> Comparison<'a> {
         let same = |(a, b): &(&Piece, &Piece)| a.block().hash() == b.block().hash();
         let equal = old.iter().zip(new).take_while(same).count();
         let equal_tokens = new[..equal].last().map_or(0, Piece::end);
-        let has_equal_reply = new[..equal].iter().any(is_reply);
+        let whole = [old, new];
         let (old, new) = (&old[equal..], &new[equal..]);
 
         // Each old block is matched once, so a new block that repeats an old one stays new.
@@ -43,7 +43,7 @@ impl<'a> Comparison<'a> {
         let twins: Vec<_> = new.iter().map(twin_of).collect();
         let mut survives = vec![false; old.len()];
         twins.iter().flatten().for_each(|&twin| survives[twin] = true);
-        Self { old, new, equal_tokens, has_equal_reply, twins, survives }
+        Self { old, new, equal_tokens, whole, twins, survives }
     }
 
     /// The last token of the first block that changed. Its tokens can all be the same, since the
@@ -103,28 +103,43 @@ impl<'a> Comparison<'a> {
             } else {
                 Reason::Rewritten { place }
             }
-        } else if self.twins[0].is_none() && self.survives[0] {
+        } else if self.twins[0].is_none() && self.survives[0] && (is_reply(old) || !is_reply(new)) {
             Reason::Inserted { place }
         } else {
             Reason::Removed { place: old.label() }
         })
     }
 
-    /// Whether the oldest steps are gone, with nothing in their place.
+    /// Whether the oldest steps are gone, with nothing in their place. If only failures left, they were erased.
     fn has_slid(&self) -> bool {
         let is_step = |piece: &Piece| !matches!(piece.block().kind(), Kind::System | Kind::Tool);
+        let is_success = |piece: &&Piece| !is_reply(piece) && !piece.block().text().starts_with("Error");
+        let gone = self.dropped_from_front().or_else(|| self.shifted_out()).unwrap_or_default();
+        is_step(&self.old[0]) && gone.iter().any(|it| is_reply(it)) && gone.iter().any(is_success)
+    }
+
+    /// The blocks before the first that survives, if no reply stands before them.
+    fn dropped_from_front(&self) -> Option<Vec<&Piece>> {
         let gone = match self.twins[0] {
             Some(twin) => &self.old[..twin],
             None if is_reply(&self.new[0]) && !self.survives.contains(&true) => self.old,
-            None => return false,
+            None => return None,
         };
-        // If only failures left, they were erased.
-        let mut answers =
-            gone.iter().filter(|it| matches!(it.block().kind(), Kind::Result | Kind::User));
-        !self.has_equal_reply
-            && gone.iter().all(is_step)
-            && gone.iter().any(is_reply)
-            && answers.any(|it| !it.block().text().starts_with("Error"))
+        let equal = &self.whole[0][..self.whole[0].len() - self.old.len()];
+        (!equal.iter().any(is_reply) && !gone.is_empty()).then(|| gone.iter().collect())
+    }
+
+    /// The same where steps repeat, so that the new request may start with a copy of what it dropped.
+    fn shifted_out(&self) -> Option<Vec<&Piece>> {
+        let is_exchanged = |piece: &&Piece| is_reply(piece) || piece.block().kind() == Kind::Result;
+        let [old, new] = self.whole.map(|all| all.iter().filter(is_exchanged).collect::<Vec<_>>());
+        let is_same = |(a, b): &(&&Piece, &&Piece)| a.block().hash() == b.block().hash();
+        let goes_on = |&from: &usize| old[from..].iter().zip(&new).take_while(is_same).count() == old.len() - from;
+        // A shift must explain more than staying in place does.
+        let in_place = old.iter().zip(&new).filter(is_same).count();
+        let is_summed_up = self.new[0].block().kind() == Kind::User && self.twins[0].is_none();
+        let from = (1..old.len() - in_place).find(goes_on).filter(|_| !is_summed_up)?;
+        Some(old[..from].into())
     }
 
     fn tool_reason(&self) -> Reason {

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use lab_cache::LogLedger;
 use lab_prompt::{Exchange, Kind, Renderer};
 use lab_trace::{
-    Author, Detail, Inquiry, Inspection, Logged, Query, Step, Tokens, Trace, requests,
+    Author, Detail, Inquiry, Inspection, Logged, Path, Query, Source, Step, Tail, Tokens, Trace, requests,
 };
 
 use crate::Log;
 use crate::findings::{self, Lead};
 use crate::remedy::{self, Mender};
 use crate::serving::Servings;
-use crate::verdict::Case;
+use crate::verdict::{Case, overlook_trifles};
 
 /// In seconds. An entry can be read only once the answer to its request has begun.
 const CONCURRENT: f64 = 1.0;
@@ -99,6 +99,7 @@ impl Analysis {
             is_elsewhere |= serving.is_elsewhere();
             steps.push(step);
         }
+        overlook_trifles(&mut steps);
         Self::sum_up(log, steps, &leads, ledger, servings.bases(), caveats(log, is_elsewhere))
     }
 
@@ -109,9 +110,12 @@ impl Analysis {
             query.step.or(first_finding).unwrap_or(u32::MAX).min(self.trace.steps.len() as u32);
         let (shown, transcript) =
             (self.trace.step(step)?, self.ledger.transcript(step as usize - 1));
-        let sections = transcript
+        let mut sections = transcript
             .map(|it| lab_agent::sections(it, shown, &query.unfolded))
             .unwrap_or_default();
+        // The log holds no reply, so none is shown.
+        sections
+            .pop_if(|_| self.ledger.exchange(step as usize - 1).reply[0].block.text().is_empty());
         let (mask, phase, files, checks, fix, editable, message, opening) = Default::default();
         Some(Detail {
             step,
@@ -187,6 +191,9 @@ impl Analysis {
 fn character(step: &Step, exchange: &Exchange) -> Option<usize> {
     let miss = step.miss.as_ref()?;
     let change = miss.change.as_ref().filter(|it| miss.place == Some(it.source.to_string()))?;
+    if matches!(change.source, Source::Logged(Path { tail: Tail::Part(_), .. })) {
+        return None;
+    }
     let block = &exchange.request.parts().find(|part| part.source == change.source)?.block;
     let text = block
         .text()

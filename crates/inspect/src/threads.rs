@@ -26,7 +26,7 @@ pub struct Threads {
 
 /// Hashes of a request's parts. All are blind to the order of keys.
 struct Outline {
-    /// The system prompt, blind to values too, and the set of tools.
+    /// The model, the system prompt blind to its values, and the set of tools.
     harness: u64,
     /// The messages before the first reply, those to the end of the last reply, and all.
     opening: u64,
@@ -182,7 +182,7 @@ impl Outline {
         let tools =
             request.tools.iter().fold(0, |sum: u64, it| sum.wrapping_add(it.block.content_hash()));
         let outline = Self {
-            harness: system(request).fold(tools, |hash, it| mix(hash, it.block.shape())),
+            harness: system(request).fold(mix(tools, FxBuildHasher.hash_one(request.parameter("model"))), |hash, it| mix(hash, it.block.shape())),
             opening: prefixes[..opening(request).len()].last().copied().unwrap_or(0),
             stem: messages.iter().rposition(is_reply).map(|last| prefixes[last]),
             whole: prefixes.last().copied().unwrap_or(0),

@@ -6,6 +6,8 @@ use lab_trace::{Agreement, Cause, Miss, Reported, Source, Step, Stretch, TokenSt
 
 use crate::serving::Serving;
 
+const TRIFLE: Tokens = Tokens(64);
+
 /// A request that continues another.
 pub struct Case<'a> {
     pub request: &'a Request,
@@ -94,6 +96,14 @@ impl Case<'_> {
             change: None,
             explanation,
         });
+    }
+}
+
+/// A few words after the last breakpoint are like rounding: no change of code is worth them.
+pub fn overlook_trifles(steps: &mut [Step]) {
+    let is_unmarked = |step: &Step| step.cause() == Some(Cause::BreakpointMisplaced);
+    if steps.iter().filter(|it| is_unmarked(it)).all(|step| step.usage.again < TRIFLE) {
+        steps.iter_mut().filter(|it| is_unmarked(it)).for_each(acquit);
     }
 }
 

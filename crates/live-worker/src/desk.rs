@@ -14,12 +14,14 @@ use lab_worker::Simulator;
 use wasm_bindgen_futures::spawn_local;
 
 use crate::browser::Browser;
+use crate::log_desk::LogDesk;
 
 /// The mock's run, the runs on record, and the one job that may be at work.
 #[derive(Default)]
 pub struct Desk {
     pub simulator: RefCell<Simulator>,
     tapes: RefCell<BTreeMap<u32, Rc<RefCell<Tape>>>>,
+    log: Rc<LogDesk>,
     job: RefCell<Option<AbortHandle>>,
     /// By URL.
     endpoints: RefCell<BTreeMap<String, Rc<Memory>>>,
@@ -28,10 +30,15 @@ pub struct Desk {
 impl Desk {
     pub fn answer(&self, query: &Query) -> Answer {
         let mut simulator = self.simulator.borrow_mut();
+        if let Some(inquiry) = &query.log {
+            simulator.shown = None;
+            return self.log.answer(inquiry, query);
+        }
+        self.log.shown.take();
         let Some(tape) = self.tape(query.kept) else { return simulator.answer(query) };
         simulator.shown = None;
         let run = &tape.borrow().run;
-        Answer { trace: Some(run.trace.clone()), detail: run.detail(query) }
+        Answer { trace: Some(run.trace.clone()), inspection: None, detail: run.detail(query) }
     }
 
     pub fn obey(self: &Rc<Self>, order: Order) {
@@ -61,6 +68,7 @@ impl Desk {
                     self.tapes.borrow_mut().insert(id, Rc::new(RefCell::new(tape)));
                 }
             }
+            Order::Log(order) => self.log.obey(order),
             Order::UseTokenizer(file) => Browser.tell(Event::Tokenizer(self.use_tokenizer(file))),
         }
     }

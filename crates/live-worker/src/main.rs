@@ -2,6 +2,7 @@
 
 mod browser;
 mod desk;
+mod log_desk;
 
 use std::rc::Rc;
 

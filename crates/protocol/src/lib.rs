@@ -1,12 +1,14 @@
 //! What the page and its worker say to one another, in postcard's encoding.
 
 mod job;
+mod log;
 
 use lab_settings::Target;
-use lab_trace::{Detail, Outcome, Query, Survey, Trace, Usd};
+use lab_trace::{Detail, Inspection, Outcome, Query, Survey, Trace, Usd};
 use serde::{Deserialize, Serialize};
 
 pub use job::{Estimate, Job, Key, Task};
+pub use log::{LogEvent, LogFile, LogOrder, LogSource};
 
 /// In bytes, of a saved run or a tokenizer.json.
 pub const LARGEST_FILE: usize = 256 << 20;
@@ -41,10 +43,12 @@ pub struct Trials {
     pub seeds: u64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Answer {
     /// `None` if it is that of the previous answer.
     pub trace: Option<Trace>,
+    /// Comes with a log's trace.
+    pub inspection: Option<Inspection>,
     /// `None` if the run has no steps.
     pub detail: Option<Detail>,
 }
@@ -76,6 +80,7 @@ pub enum Order {
     },
     /// A tokenizer.json with its name, or `None` for the built-in one.
     UseTokenizer(Option<(String, Vec<u8>)>),
+    Log(LogOrder),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,6 +111,7 @@ pub enum Event {
     Tokenizer(Result<Option<String>, String>),
     /// A file could not be opened.
     Problem(String),
+    Log(LogEvent),
 }
 
 /// A run on record, which the worker holds.

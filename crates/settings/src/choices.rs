@@ -185,6 +185,7 @@ choice!(Mode {
 
 choice!(Screen {
     Lessons = "lessons", "Lessons", "The workshop, and how far the learner is.";
+    Log = "log", "Your log", "Where the cache of the user\u{2019}s own agent broke.";
     Guide = "guide", "Teacher\u{2019}s guide", "Timings, talking points and answers.";
 });
 

@@ -171,11 +171,9 @@ impl Inspection {
 
 impl Saving {
     pub fn text(self) -> String {
-        let tokens = counted(self.uncached_tokens.unsigned_abs(), "token");
-        let tokens = format!(
-            "{tokens} {} would be uncached",
-            if self.uncached_tokens < 0 { "more" } else { "fewer" }
-        );
+        let noun =
+            if self.uncached_tokens < 0 { "more uncached token" } else { "fewer uncached token" };
+        let tokens = counted(self.uncached_tokens.unsigned_abs(), noun);
         match self.cost {
             Some(Usd(saved)) if saved < 0.0 => format!("Costs {} more: {tokens}.", Usd(-saved)),
             Some(saved) => format!("Saves {saved}: {tokens}."),

@@ -52,7 +52,11 @@ impl Simulator {
     pub fn answer(&mut self, query: &Query) -> Answer {
         let is_new = self.shown.replace(query.link.clone()).is_none_or(|shown| shown != query.link);
         let run = self.run(&query.link);
-        Answer { trace: is_new.then(|| run.trace.clone()), detail: run.detail(query) }
+        Answer {
+            trace: is_new.then(|| run.trace.clone()),
+            inspection: None,
+            detail: run.detail(query),
+        }
     }
 }
 

@@ -69,7 +69,9 @@ fn page(playground: Playground, place: Place) -> impl IntoView {
     });
     let (panels, has_panels) = (page.panels.clone(), !page.panels.is_empty());
     let has_stage = Memo::new(move |_| has_panels && workshop.tokens_on_offer().is_none());
-    let has_steps = Memo::new(move |_| has_stage.get() && playground.step_count() > 0);
+    let has_steps = Memo::new(move |_| {
+        has_stage.get() && playground.step_count() > 0 && playground.log.inspection.read().is_none()
+    });
     let settings = Memo::new(move |_| playground.settings());
     let control = |key: &String| match MESSAGES.into_iter().find(|it| it.0 == key) {
         Some((name, source, label)) => Some(message(playground, name, source, label).into_any()),

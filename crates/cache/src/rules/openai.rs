@@ -5,6 +5,7 @@
 //! prompt. `tool_choice` is no part of a key.
 
 use lab_prompt::{Kind, Piece, Request};
+use lab_trace::Source;
 
 use super::breakpoints::{Breakpoint, Provider};
 use super::{Keyed, Sent};
@@ -22,7 +23,7 @@ impl Provider for OpenAi {
             let context = sent.transcript.context();
             let ends_input = |&block: &usize| {
                 Self::can_mark(&context[block])
-                    && context[block + 1].block().kind() != context[block].block().kind()
+                    && !are_one_message(&context[block], &context[block + 1])
             };
             let last = breakpoints.last().map_or(0, |mark| mark.block);
             blocks.extend((0..last).rev().filter(ends_input).take(lookback));
@@ -34,5 +35,14 @@ impl Provider for OpenAi {
 
     fn keyed(_: &Request) -> Keyed {
         vec![]
+    }
+}
+
+/// The results of parallel calls count as one.
+fn are_one_message(a: &Piece, b: &Piece) -> bool {
+    match (a.source, b.source) {
+        _ if [a, b].iter().all(|piece| piece.block().kind() == Kind::Result) => true,
+        (Source::Logged(a), Source::Logged(b)) => a.item == b.item,
+        (a, b) => a == b,
     }
 }

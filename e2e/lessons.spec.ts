@@ -56,7 +56,7 @@ test("a learner plays every lesson, and only the right answers pass", async ({ p
   test.setTimeout(300_000);
   const errors: string[] = [];
   page.on("pageerror", (error) => errors.push(error.message));
-  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  page.on("console", (message) => message.type() === "error" && errors.push(`${message.text()} ${message.location().url}`));
   await page.setViewportSize({ width: 1280, height: 720 });
   await visit(page, "screen=lessons");
   await page.locator(".lessons a").first().click();
@@ -117,6 +117,8 @@ test("changing a setting that the exercise does not offer is no solution", async
   await expect(page.getByLabel("Lifetime")).toHaveValue("1h");
   await expect(page.locator(".outcome .yes")).toHaveCount(1);
   await expect(page.locator(".pager .solved")).toHaveCount(0);
+  await page.locator(".pager [aria-current]").click();
+  await expect(page).toHaveURL(/ttl=1h.*whole=true/);
 });
 
 test("a lesson can be done at 390 px with the keyboard alone", async ({ page }) => {

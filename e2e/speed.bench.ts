@@ -1,11 +1,10 @@
 // Prints the table in docs/performance.md. It judges nothing: times differ between machines.
 
-import { execFileSync } from "node:child_process";
-
 import { type Page, test } from "@playwright/test";
 import type * as Tokenizer from "gpt-tokenizer/encoding/o200k_base";
 
 import { type Timing, changeFragment, cliSteps, firstVisit } from "./lab.js";
+import { cliMilliseconds, median, repeat, REPEATS } from "./timing.js";
 
 /** Every page gets other text, so nothing that the worker has tokenised is of use. */
 const NEW_PAGES = "bulk";
@@ -22,7 +21,6 @@ const CHANGES = [
   "workers=4&routing=round-robin",
   NEW_PAGES,
 ];
-const REPEATS = 5;
 const LARGE_PROMPT = 95_000;
 
 /** The usual way: tokenise each prompt whole in JavaScript, then paint a span for each token of the last. */
@@ -65,21 +63,8 @@ function total({ engine, paint }: Timing): number {
   return engine + paint;
 }
 
-function median<T>(values: T[], size: (value: T) => number): T {
-  return values.toSorted((a, b) => size(a) - size(b))[Math.floor(values.length / 2)] as T;
-}
-
 function cells(timing: Timing): string {
   return `${total(timing).toFixed(0)} (${timing.engine.toFixed(0)} + ${timing.paint.toFixed(0)})`;
-}
-
-function cliMilliseconds(...parts: string[]): string {
-  const times = Array.from({ length: REPEATS }, () => {
-    const start = performance.now();
-    execFileSync("target/release/contextlab", parts);
-    return performance.now() - start;
-  });
-  return median(times, Number).toFixed(0);
 }
 
 /** From the click to the last result, and the longest that the page went without a frame meanwhile. */
@@ -111,12 +96,6 @@ function links(change: string, bulk: number): [string, string] {
   const base = `seed=${++seed}&bulk=`;
   const plain = `${base}${bulk}`;
   return change === NEW_PAGES ? [`${base}${bulk + 1}`, plain] : [plain, `${plain}&${change}`];
-}
-
-async function repeat<T>(measure: () => Promise<T>): Promise<T[]> {
-  const results: T[] = [];
-  while (results.length < REPEATS) results.push(await measure());
-  return results;
 }
 
 test("a changed setting, beside the usual way", async ({ page, browser, baseURL }) => {

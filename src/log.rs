@@ -96,16 +96,17 @@ impl Log {
             LogEvent::Progress(share) => {
                 self.reading.update(|it| it.iter_mut().for_each(|it| it.1 = share));
             }
-            // With nothing being read, a new worker has been given the old log.
-            LogEvent::Opened => match self.reading.get() {
-                None => self.source.notify(),
-                Some((source, _)) => {
+            LogEvent::Opened(source) => {
+                // Otherwise a new worker has been given the old log.
+                let is_new =
+                    self.reading.read().is_some() || self.source.read().as_ref() != Some(&source);
+                self.source.set(Some(source));
+                if is_new {
                     self.reading.set(None);
                     self.inspection.set(None);
-                    self.source.set(Some(source));
                     self.ask(|inquiry| *inquiry = Inquiry::default());
                 }
-            },
+            }
             LogEvent::Refused(problem) => {
                 self.reading.set(None);
                 self.problem.set(Some(problem));

@@ -83,7 +83,7 @@ impl Playground {
         };
         Effect::new(move || playground.refresh());
         let Workshop { place, frame, .. } = playground.workshop;
-        let scene = Memo::new(move |_| (place.get(), frame.read().screen));
+        let scene = Memo::new(move |_| (frame.with(|it| it.screen), place.get()));
         Effect::watch(move || scene.track(), move |_, _, _| playground.tidy(), false);
         playground
     }

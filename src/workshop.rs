@@ -70,7 +70,9 @@ impl Workshop {
         });
         let workshop = Self { address, frame, shelf, store, place, attempt, on_stage };
         Effect::new(move || {
-            if let Some(place) = place.get().filter(|_| !frame.read().is_whole) {
+            // Read first: Leptos misses a change of a memo that is brought up to date by way of another.
+            let is_whole = frame.read().is_whole;
+            if let Some(place) = place.get().filter(|_| !is_whole) {
                 untrack(|| workshop.set_up(&place));
             }
         });
@@ -153,6 +155,7 @@ impl Workshop {
 
     /// `key` is a setting's, [`EDITOR`], or the name of a text that a page offers.
     pub fn access(self, key: &str) -> Access {
+        let in_link = self.frame.read().access(key);
         let in_lesson = self.place.get().map_or(Access::Open, |place| {
             let would_tell = self.with_open_task(|task| match task {
                 Task::Predict { .. } => self.attempt.read().answer.is_none(),
@@ -164,7 +167,7 @@ impl Workshop {
                 Access::Open
             })
         });
-        in_lesson.max(self.frame.read().access(key))
+        in_lesson.max(in_link)
     }
 
     pub fn may_edit(self) -> bool {

@@ -9,6 +9,8 @@ use lab_trace::{Fold, Section, Step, Stretch, TokenState};
 const AROUND_MISS: (usize, usize) = (24, 80);
 /// The same for the other turning points: a change, the end of a full hit, the start of the reply.
 const AROUND_OTHERS: (usize, usize) = (12, 40);
+/// For a miss that lies far before the change that caused it, which is the thing to see.
+const AROUND_DISTANT_MISS: (usize, usize) = (4, 6);
 /// Fewer tokens take less room than the fold would.
 const SHORTEST_FOLD: usize = 40;
 
@@ -29,11 +31,13 @@ pub fn sections(transcript: &Transcript, step: &Step, unfolded: &[Range<usize>])
             ..transcript.line_start(output.end.min(position + after))
     };
     let change = step.miss.as_ref().and_then(|miss| miss.change.as_ref());
+    let around_first = match change {
+        Some(change) if change.token > step.first_uncached() + AROUND_MISS.1 => AROUND_DISTANT_MISS,
+        _ if step.miss.is_some() => AROUND_MISS,
+        _ => AROUND_OTHERS,
+    };
     let mut open = vec![
-        around(
-            step.first_uncached(),
-            if step.miss.is_some() { AROUND_MISS } else { AROUND_OTHERS },
-        ),
+        around(step.first_uncached(), around_first),
         around(transcript.context_len(), AROUND_OTHERS),
         transcript.context_len()..output.end,
     ];

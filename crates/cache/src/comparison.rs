@@ -113,7 +113,8 @@ impl<'a> Comparison<'a> {
     /// Whether the oldest steps are gone, with nothing in their place. If only failures left, they were erased.
     fn has_slid(&self) -> bool {
         let is_step = |piece: &Piece| !matches!(piece.block().kind(), Kind::System | Kind::Tool);
-        let is_success = |piece: &&Piece| !is_reply(piece) && !piece.block().text().starts_with("Error");
+        let is_success =
+            |piece: &&Piece| !is_reply(piece) && !piece.block().text().starts_with("Error");
         let gone = self.dropped_from_front().or_else(|| self.shifted_out()).unwrap_or_default();
         is_step(&self.old[0]) && gone.iter().any(|it| is_reply(it)) && gone.iter().any(is_success)
     }
@@ -134,7 +135,9 @@ impl<'a> Comparison<'a> {
         let is_exchanged = |piece: &&Piece| is_reply(piece) || piece.block().kind() == Kind::Result;
         let [old, new] = self.whole.map(|all| all.iter().filter(is_exchanged).collect::<Vec<_>>());
         let is_same = |(a, b): &(&&Piece, &&Piece)| a.block().hash() == b.block().hash();
-        let goes_on = |&from: &usize| old[from..].iter().zip(&new).take_while(is_same).count() == old.len() - from;
+        let goes_on = |&from: &usize| {
+            old[from..].iter().zip(&new).take_while(is_same).count() == old.len() - from
+        };
         // A shift must explain more than staying in place does.
         let in_place = old.iter().zip(&new).filter(is_same).count();
         let is_summed_up = self.new[0].block().kind() == Kind::User && self.twins[0].is_none();

@@ -40,6 +40,11 @@ pub struct Arguments {
     prompts: bool,
 }
 
+struct Savings {
+    each: BTreeMap<Remedy, Saving>,
+    together: Option<(Vec<Remedy>, Saving)>,
+}
+
 /// Returns whether the hit rate is high enough.
 pub fn run(out: &mut impl Write, arguments: &Arguments) -> (io::Result<()>, bool) {
     let inquiry = Inquiry {
@@ -54,7 +59,8 @@ pub fn run(out: &mut impl Write, arguments: &Arguments) -> (io::Result<()>, bool
             lab_inspect::markdown(&mut inspector, &inquiry, arguments.with_text).as_bytes(),
         )
     } else {
-        let savings = inspector.savings(&inquiry);
+        let savings =
+            Savings { each: inspector.savings(&inquiry), together: inspector.mend_all(&inquiry) };
         let write = if arguments.json { write_json } else { write_text };
         write(out, inspector.inspect(&inquiry), &savings)
     };
@@ -125,17 +131,14 @@ fn plain(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-fn fixes<'a>(
-    finding: &'a Finding,
-    savings: &'a BTreeMap<Remedy, Saving>,
-) -> impl Iterator<Item = (Remedy, Saving)> {
-    finding.remedies.iter().filter_map(|remedy| Some((*remedy, *savings.get(remedy)?)))
+fn fixes<'a>(finding: &'a Finding, savings: &'a Savings) -> impl Iterator<Item = (Remedy, Saving)> {
+    finding.remedies.iter().filter_map(|remedy| Some((*remedy, *savings.each.get(remedy)?)))
 }
 
 fn write_json(
     out: &mut dyn Write,
     Analysis { trace, inspection, .. }: &Analysis,
-    savings: &BTreeMap<Remedy, Saving>,
+    savings: &Savings,
 ) -> io::Result<()> {
     let request = |step: &Step| {
         let logged = step.logged.as_ref()?;
@@ -169,6 +172,8 @@ fn write_json(
     let report = json!({
         "requests": trace.steps.iter().map(request).collect::<Value>(),
         "findings": inspection.findings.iter().map(finding).collect::<Value>(),
+        "all_fixes": savings.together.as_ref().map(|(fixes, it)| json!({"fixes": fixes, "saved_tokens": it.uncached_tokens, "saved_usd": it.cost})),
+        "remark": inspection.remark,
         "predicted_hit_rate": inspection.predicted_hit_rate,
         "reported_hit_rate": inspection.reported_hit_rate,
         "input_cost_usd": inspection.cost,
@@ -179,11 +184,7 @@ fn write_json(
     writeln!(out, "{report}")
 }
 
-fn write_text(
-    out: &mut dyn Write,
-    analysis: &Analysis,
-    savings: &BTreeMap<Remedy, Saving>,
-) -> io::Result<()> {
+fn write_text(out: &mut dyn Write, analysis: &Analysis, savings: &Savings) -> io::Result<()> {
     let Analysis { trace, inspection, .. } = analysis;
     let known = |text: Option<String>| text.unwrap_or_else(|| "unknown".into());
     writeln!(out, "{}\n", requests(analysis).trim_fmt())?;
@@ -228,6 +229,15 @@ fn write_text(
         let (lesson, page) = finding.cause.lesson();
         writeln!(out, "   Lesson: #lesson={lesson}&page={page}")?;
     }
+    if let Some((remedies, saving)) = &savings.together {
+        writeln!(
+            out,
+            "\nAll fixes together, with those for faults that others hide. {}",
+            saving.text()
+        )?;
+        remedies.iter().try_for_each(|it| writeln!(out, "   {}. {}", it.label(), it.advice()))?;
+    }
+    inspection.remark.iter().try_for_each(|remark| writeln!(out, "\n{remark}"))?;
     let notes = [
         ("Left out", &inspection.skipped),
         ("Rules and prices", &inspection.bases),

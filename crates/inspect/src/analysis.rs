@@ -5,17 +5,16 @@ use std::rc::Rc;
 use lab_cache::LogLedger;
 use lab_prompt::{Exchange, Kind, Renderer};
 use lab_trace::{
-    Author, Detail, Inquiry, Inspection, Logged, Path, Query, Source, Step, Tail, Tokens, Trace, requests,
+    Author, Detail, Inquiry, Inspection, Logged, Path, Query, Source, Step, Tail, Tokens, Trace,
+    Usd,
 };
 
-use crate::Log;
 use crate::findings::{self, Lead};
+use crate::remarks::{caveats, cold_openings};
 use crate::remedy::{self, Mender};
 use crate::serving::Servings;
 use crate::verdict::{Case, overlook_trifles};
-
-/// In seconds. An entry can be read only once the answer to its request has begun.
-const CONCURRENT: f64 = 1.0;
+use crate::{Log, transcript};
 
 pub struct Analysis {
     pub trace: Trace,
@@ -33,11 +32,18 @@ impl Analysis {
     ) -> Self {
         let (mut ledger, mut servings) = (LogLedger::default(), Servings::new(inquiry));
         if log.entries.is_empty() {
-            let (steps, leads, caveats) = log.transcript.steps(&mut servings);
-            return Self::sum_up(log, steps, &leads, ledger, servings.bases(), caveats);
+            let (steps, leads, remark) = log.transcript.steps(&mut servings);
+            let notes = Inspection {
+                remark,
+                bases: servings.bases(),
+                caveats: vec![transcript::CAVEAT.into()],
+                ..Inspection::default()
+            };
+            return Self::sum_up(log, steps, &leads, ledger, notes);
         }
         let mut mender = Mender::new(log, &inquiry.remedies);
         let (mut steps, mut leads, mut is_elsewhere) = (Vec::<Step>::new(), vec![], false);
+        let mut billed = Usd(0.0);
         let start = log.entries.iter().find_map(|entry| entry.time);
         for (index, entry) in log.entries.iter().enumerate() {
             let (mut exchange, continues) = (entry.exchange.clone(), log.threads.parents[index]);
@@ -69,19 +75,17 @@ impl Analysis {
                     parent: &ledger.exchange(parent).request,
                     parent_prompt: steps[parent].usage.prompt,
                     is_side_call: log.threads.is_side_call(index),
-                    is_concurrent: gap.is_some_and(|gap| gap < CONCURRENT)
-                        && exchange.request.messages.len()
-                            == log.entries[parent].request().messages.len(),
+                    gap,
                     reported,
                     serving: &serving,
                 };
                 case.judge(&mut step);
             }
             let character = character(&step, &exchange);
-            leads.push(
-                step.cause()
-                    .map(|cause| Lead { character, remedies: remedy::for_cause(cause, &serving) }),
-            );
+            leads.push(step.cause().map(|cause| Lead {
+                character,
+                remedies: remedy::for_cause(cause, &exchange.request, &serving),
+            }));
             step.logged = Some(Logged {
                 conversation: log.threads.conversations[index],
                 continues: continues.map(|it| it as u32 + 1),
@@ -96,11 +100,24 @@ impl Analysis {
                 is_prompt_reported: entry.exchange.reported.prompt.is_some() && base.is_none(),
                 is_priced: serving.is_priced,
             });
+            let counts =
+                |read| [step.usage.prompt, read, exchange.reported.written.unwrap_or_default()];
+            let as_reported = reported
+                .map(|read| serving.tariff.input_cost(counts(read), exchange.request.lifetime()));
+            billed = billed + as_reported.unwrap_or(step.usage.cost);
             is_elsewhere |= serving.is_elsewhere();
             steps.push(step);
         }
         overlook_trifles(&mut steps);
-        Self::sum_up(log, steps, &leads, ledger, servings.bases(), caveats(log, is_elsewhere))
+        let (remark, caveats) = (cold_openings(log, &steps), caveats(log, is_elsewhere));
+        let notes = Inspection {
+            remark,
+            bases: servings.bases(),
+            caveats,
+            cost: Some(billed),
+            ..Inspection::default()
+        };
+        Self::sum_up(log, steps, &leads, ledger, notes)
     }
 
     /// A step past the end means the last.
@@ -159,8 +176,7 @@ impl Analysis {
         steps: Vec<Step>,
         leads: &[Option<Lead>],
         ledger: LogLedger,
-        bases: Vec<String>,
-        caveats: Vec<String>,
+        notes: Inspection,
     ) -> Self {
         let trace = Trace { scenario: "log".into(), steps, ..Trace::default() };
         let logged = || {
@@ -173,15 +189,14 @@ impl Analysis {
         let inspection = Inspection {
             findings: findings::group(&trace, leads),
             skipped: log.skipped.clone(),
-            bases,
-            caveats,
             has_text: !log.entries.is_empty(),
             conversations: logged().map(|it| it.0.conversation).max().unwrap_or(0),
             predicted_hit_rate: rate(|it| it.predicted),
             reported_hit_rate: rate(|it| it.reported),
-            cost: logged().all(|it| it.0.is_priced).then(|| trace.total().cost),
-            saving: None,
-            cost_at_home: None,
+            cost: logged()
+                .all(|it| it.0.is_priced)
+                .then(|| notes.cost.unwrap_or(trace.total().cost)),
+            ..notes
         };
         Self { trace, inspection, ledger }
     }
@@ -200,25 +215,4 @@ fn character(step: &Step, exchange: &Exchange) -> Option<usize> {
         .get(..change.offset)
         .filter(|_| !matches!(block.kind(), Kind::Tool | Kind::Call))?;
     Some(text.chars().count())
-}
-
-fn caveats(log: &Log, is_elsewhere: bool) -> Vec<String> {
-    let lacking = |has: fn(&crate::entry::Entry) -> bool, what: &str| {
-        let numbers: Vec<u32> =
-            (1..).zip(&log.entries).filter(|it| !has(it.1)).map(|it| it.0).collect();
-        let who =
-            if numbers.len() == log.entries.len() { "The log".into() } else { requests(&numbers) };
-        (!numbers.is_empty()).then(|| format!("{who}: {what}"))
-    };
-    let caveats = [
-        lacking(|it| it.time.is_some(), "no time, so nothing is taken to have expired."),
-        lacking(|it| it.exchange.reported.cached.is_some(), "no reported cache read, so nothing confirms the prediction."),
-        lacking(|it| it.exchange.reported.prompt.is_some(), "no reported total, so token counts and costs may be off by a third or more."),
-        log.has_opaque.then(|| "Images and other blocks that are not text are compared, but only a reported total counts their tokens.".into()),
-        (!log.headless.is_empty()).then(|| format!("{}: part of the history lies on the server, and not in the log.", requests(&log.headless))),
-        is_elsewhere.then(|| "Under another provider\u{2019}s rules the reported reads say nothing, and its tokenizer would count otherwise.".into()),
-        Some("Token positions are estimates from a stand-in vocabulary; characters are exact. Requests that are not in the log, \
-              a full cache and routing cannot be seen. Costs are those of the input alone.".into()),
-    ];
-    caveats.into_iter().flatten().collect()
 }

@@ -80,8 +80,13 @@ impl Entry {
 
         let reply = answer.reply.into_iter().map(|block| pool.share(block)).collect();
         let exchange = Exchange { reported: answer.reported, ..exchange(request, reply) };
-        let (time, follows) = (time(record), record.text("previous_response_id"));
-        Ok(Self { exchange: Rc::new(exchange), api, time, id: answer.id, follows })
+        let conversation = record
+            .text("conversation")
+            .or_else(|| record.get("conversation")["id"].as_str().map(String::from));
+        let conversation = conversation.filter(|_| api == Api::Responses);
+        let (time, follows) =
+            (time(record), record.text("previous_response_id").or(conversation.clone()));
+        Ok(Self { exchange: Rc::new(exchange), api, time, id: conversation.or(answer.id), follows })
     }
 
     /// For a self-hosted engine, which caches to the token with no marker.
@@ -268,7 +273,7 @@ impl Answer {
             return Err(Skip::Refused);
         }
         Ok(match body {
-            Value::String(_) => Self::streamed(text.unwrap_or_default()),
+            Value::String(_) => Self::streamed(text.unwrap_or_default())?,
             Value::Array(events) => {
                 let event = |it: &Value| {
                     format!(
@@ -276,19 +281,23 @@ impl Answer {
                         it.get("data").filter(|it| it.is_object()).unwrap_or(it)
                     )
                 };
-                Self::streamed(&events.iter().map(event).collect::<String>())
+                Self::streamed(&events.iter().map(event).collect::<String>())?
             }
             _ => Self::new(logged::answer(body), body),
         })
     }
 
-    fn streamed(events: &str) -> Self {
+    fn streamed(events: &str) -> Result<Self, Skip> {
         let first = events
             .lines()
             .find_map(|line| line.strip_prefix("data:")?.parse::<Value>().ok())
             .unwrap_or_default();
         let head = first.get("message").or(first.get("response")).unwrap_or(&first);
-        Self::new(logged::streamed_answer(events).unwrap_or_default(), head)
+        if head["error"].is_object() {
+            return Err(Skip::Refused);
+        }
+        // One that breaks off may have begun with the usage of its input.
+        Ok(Self::new(logged::streamed_answer(events).unwrap_or_else(|| logged::answer(head)), head))
     }
 
     fn new((reply, reported): (Vec<Rc<Block>>, Reported), head: &Value) -> Self {

@@ -1,5 +1,7 @@
+use std::collections::BTreeMap;
+
 use lab_prompt::Renderer;
-use lab_trace::{Inquiry, Saving, Usd};
+use lab_trace::{Inquiry, Inspection, Remedy, Saving, Usd};
 
 use crate::{Analysis, Log};
 
@@ -39,10 +41,41 @@ impl Inspector {
         let (_, mended) = self.mended.get_or_insert_with(|| {
             let mut mended = Analysis::new(&self.log, inquiry, Some(base), &mut self.renderer);
             mended.inspection.saving = Some(saving(base, &mended));
+            mended.inspection.cost_at_home = base.inspection.cost_at_home;
             self.renderer.release_unused();
             (inquiry.clone(), mended)
         });
         mended
+    }
+
+    /// What each remedy of each finding would save, on top of the inquiry's own.
+    pub fn savings(&mut self, inquiry: &Inquiry) -> BTreeMap<Remedy, Saving> {
+        let findings = &self.inspect(inquiry).inspection.findings;
+        let mut remedies: Vec<_> = findings.iter().flat_map(|it| it.remedies.clone()).collect();
+        remedies.sort();
+        remedies.dedup();
+        let try_out = |remedy| {
+            let remedies = inquiry.remedies.iter().copied().chain([remedy]).collect();
+            Some((
+                remedy,
+                self.inspect(&Inquiry { remedies, ..inquiry.clone() }).inspection.saving?,
+            ))
+        };
+        remedies.into_iter().filter_map(try_out).collect()
+    }
+
+    /// Mends the worst finding that is left, again and again, since one fault can hide another.
+    /// `None` if that takes fewer than two remedies.
+    pub fn mend_all(&mut self, inquiry: &Inquiry) -> Option<(Vec<Remedy>, Saving)> {
+        let mut inquiry = inquiry.clone();
+        loop {
+            let Inspection { findings, saving, .. } = &self.inspect(&inquiry).inspection;
+            let mut firsts = findings.iter().filter_map(|finding| finding.remedies.first());
+            match firsts.find(|remedy| !inquiry.remedies.contains(remedy)) {
+                Some(&remedy) => inquiry.remedies.push(remedy),
+                None => return Some((inquiry.remedies, (*saving)?)).filter(|it| it.0.len() > 1),
+            }
+        }
     }
 }
 
@@ -50,7 +83,7 @@ impl Inspector {
 fn saving(before: &Analysis, after: &Analysis) -> Saving {
     let [then, now] =
         [before, after].map(|it| it.trace.total()).map(|it| (it.prompt.0 - it.cached.0) as i64);
-    let cost =
-        before.inspection.cost.zip(after.inspection.cost).map(|(then, now)| Usd(then.0 - now.0));
+    let is_priced = before.inspection.cost.and(after.inspection.cost).is_some();
+    let cost = is_priced.then(|| Usd(before.trace.total().cost.0 - after.trace.total().cost.0));
     Saving { uncached_tokens: then - now, cost }
 }

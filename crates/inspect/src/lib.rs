@@ -12,6 +12,7 @@ mod inspector;
 mod log;
 mod pool;
 mod records;
+mod remarks;
 mod remedy;
 mod report;
 mod serving;

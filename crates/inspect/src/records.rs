@@ -9,6 +9,7 @@ use crate::envelope::{Envelope, Node};
 
 /// In bytes. Providers refuse a request of a tenth of it.
 const LONGEST_RECORD: usize = 512 << 20;
+const BATCH: usize = 8 << 20;
 /// Enough to tell a HAR file by its start.
 const HAR_OPENING: usize = 40;
 
@@ -65,15 +66,19 @@ impl Records {
             return Ok(());
         }
         let mut text = std::mem::take(&mut self.text);
-        let mut read = 0;
+        let (mut read, mut longest) = (0, 0);
         while let Some((length, record)) = self.next(&text[read..], is_last) {
             record.map_or(Ok(()), |record| take(self.line, record))?;
+            longest = longest.max(length);
             let lines = memchr::memchr_iter(b'\n', &text.as_bytes()[read..read + length]).count();
             (read, self.line) = (read + length, self.line.saturating_add(lines as u32));
         }
         text.drain(..read);
-        // Doubling keeps the work on one long record linear.
-        (self.patience, self.text) = ((text.len() * 2).min(LONGEST_RECORD + 1), text);
+        // The last record is incomplete, and will be read again. Waiting for many keeps that a small share of the work.
+        (self.patience, self.text) = (
+            (text.len() * 2).max(BATCH.min(longest.saturating_mul(32))).min(LONGEST_RECORD + 1),
+            text,
+        );
         if self.text.len() > LONGEST_RECORD {
             Err(LogError::RecordTooLarge { line: self.line })
         } else {

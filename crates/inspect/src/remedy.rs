@@ -12,7 +12,7 @@ use crate::Log;
 use crate::serving::Serving;
 
 /// Those that can address a cause under these rules.
-pub fn for_cause(cause: Cause, serving: &Serving) -> Vec<Remedy> {
+pub fn for_cause(cause: Cause, request: &Request, serving: &Serving) -> Vec<Remedy> {
     let marks = serving.lifetimes().map(|_| Remedy::Breakpoints);
     match cause {
         Cause::VolatileValue => vec![Remedy::Freeze],
@@ -23,7 +23,9 @@ pub fn for_cause(cause: Cause, serving: &Serving) -> Vec<Remedy> {
         Cause::WindowSlid => vec![Remedy::KeepHistory],
         Cause::HistoryEdited => [Remedy::KeepHistory].into_iter().chain(marks).collect(),
         Cause::NoBreakpoint | Cause::BreakpointMisplaced => marks.into_iter().collect(),
-        Cause::Expired if serving.rules != Rules::Off => vec![Remedy::Lengthen],
+        Cause::Expired if !request.lifetime().is_some_and(Lifetime::is_long) => {
+            vec![Remedy::Lengthen]
+        }
         _ => vec![],
     }
 }

@@ -1,34 +1,13 @@
 //! The findings as Markdown.
 
-use std::collections::BTreeMap;
-
-use lab_trace::{Finding, Inquiry, Inspection, Remedy, Saving, counted, percent};
+use lab_trace::{Finding, Inquiry, Inspection, counted, percent};
 
 use crate::Inspector;
 
-impl Inspector {
-    /// What each remedy of each finding would save, on top of the inquiry's own.
-    pub fn savings(&mut self, inquiry: &Inquiry) -> BTreeMap<Remedy, Saving> {
-        let findings = &self.inspect(inquiry).inspection.findings;
-        let mut remedies: Vec<_> = findings.iter().flat_map(|it| it.remedies.clone()).collect();
-        remedies.sort();
-        remedies.dedup();
-        let try_out = |remedy| {
-            let remedies = inquiry.remedies.iter().copied().chain([remedy]).collect();
-            Some((
-                remedy,
-                self.inspect(&Inquiry { remedies, ..inquiry.clone() }).inspection.saving?,
-            ))
-        };
-        remedies.into_iter().filter_map(try_out).collect()
-    }
-}
-
 /// Of the log as it is. Without `with_text` it holds no word of any prompt, and no tool's name.
 pub fn markdown(inspector: &mut Inspector, inquiry: &Inquiry, with_text: bool) -> String {
-    let together = inspector.inspect(inquiry).inspection.saving;
     let plain = Inquiry { remedies: vec![], ..inquiry.clone() };
-    let savings = inspector.savings(&plain);
+    let (savings, together) = (inspector.savings(&plain), inspector.mend_all(&plain));
     let analysis = inspector.inspect(&plain);
     let Inspection { findings, skipped, bases, caveats, .. } = &analysis.inspection;
     let rate = |rate: Option<f64>| rate.map_or_else(|| "unknown".into(), percent);
@@ -81,9 +60,16 @@ pub fn markdown(inspector: &mut Inspector, inquiry: &Inquiry, with_text: bool) -
             ));
         }
     }
-    if let Some(saving) = together.filter(|_| inquiry.remedies.len() > 1) {
-        let names: Vec<_> = inquiry.remedies.iter().map(|it| it.label()).collect();
-        lines.push(format!("\n## Together\n\n{}. {} (estimated)", names.join(", "), saving.text()));
+    lines.extend(
+        analysis
+            .inspection
+            .remark
+            .iter()
+            .map(|remark| format!("\n## Also worth a look\n\n{remark}")),
+    );
+    if let Some((remedies, saving)) = together {
+        lines.push(format!("\n## All fixes together\n\n{} (estimated)\n", saving.text()));
+        lines.extend(remedies.iter().map(|it| format!("- **{}.** {}", it.label(), it.advice())));
     }
     for (title, notes) in [
         ("Left out", skipped),

@@ -12,7 +12,7 @@ use crate::entry::Entry;
 
 /// How many of the latest requests that share a reply are looked at, and how many unanswered openings.
 const MOST_CANDIDATES: usize = 8;
-/// This many lone requests with one system prompt, each with another value in it, are no accident.
+/// This many forms of one system prompt and tool list, among lone requests, are no accident.
 const SHORTEST_SERIES: usize = 3;
 
 pub struct Threads {
@@ -22,6 +22,8 @@ pub struct Threads {
     pub heirs: Vec<Option<usize>>,
     /// From 1.
     pub conversations: Vec<u32>,
+    /// It starts a conversation, under the same model, system prompt and tools as an earlier request.
+    pub repeats_harness: Vec<bool>,
 }
 
 /// Hashes of a request's parts. All are blind to the order of keys.
@@ -49,6 +51,8 @@ struct Matcher<'a> {
 enum Key {
     Reply(u64),
     Stem(u64),
+    /// The last block, with the harness.
+    End(u64, u64),
     Opening(u64, Option<u64>),
     Whole(u64, Option<u64>),
 }
@@ -59,7 +63,13 @@ impl Threads {
         let mut matcher = Matcher { entries, outlines, parents, latest, unanswered };
         entries.iter().for_each(|entry| matcher.add(entry));
         matcher.link_series();
-        Self::from_parents(matcher.parents)
+        let mut known = FxHashSet::default();
+        let repeats = matcher
+            .outlines
+            .iter()
+            .zip(&matcher.parents)
+            .map(|(it, parent)| !known.insert(it.harness) && parent.is_none());
+        Self { repeats_harness: repeats.collect(), ..Self::from_parents(matcher.parents) }
     }
 
     pub fn from_parents(parents: Vec<Option<usize>>) -> Self {
@@ -69,7 +79,7 @@ impl Threads {
             conversations.push(parent.map_or(count, |parent| conversations[parent]));
             parent.inspect(|&parent| heirs[parent] = Some(index));
         }
-        Self { parents, heirs, conversations }
+        Self { repeats_harness: vec![false; parents.len()], parents, heirs, conversations }
     }
 
     /// Nothing continues it, and its parent was carried on without it.
@@ -86,7 +96,12 @@ impl Matcher<'_> {
             (self.parents.len(), self.parent_of(entry.request(), &outline, &prefixes));
         let scoped = [None, Some(outline.harness)];
         let keys = replies_with_own(entry).map(Key::Reply).chain(outline.stem.map(Key::Stem));
-        let keys = keys.chain(scoped.map(|it| Key::Opening(outline.opening, it)));
+        let end = entry
+            .request()
+            .messages
+            .last()
+            .map(|it| Key::End(it.block.content_hash(), outline.harness));
+        let keys = keys.chain(end).chain(scoped.map(|it| Key::Opening(outline.opening, it)));
         self.latest.extend(
             keys.chain(scoped.map(|it| Key::Whole(outline.whole, it))).map(|key| (key, index)),
         );
@@ -101,8 +116,10 @@ impl Matcher<'_> {
         let find = |key| self.latest.get(&key).copied();
         let extended =
             |harness| prefixes.iter().rev().find_map(|&prefix| find(Key::Whole(prefix, harness)));
-        // With no reply in it, a request is a retry or a new question.
-        let Some(stem) = outline.stem else { return extended(Some(outline.harness)) };
+        // With no reply in it, a request is a retry, a transcript in one message, or a new question.
+        let Some(stem) = outline.stem else {
+            return extended(Some(outline.harness)).or_else(|| self.grown_from(request, outline));
+        };
 
         let messages = request.split_messages().1;
         let ours: FxHashSet<u64> = replies(messages).collect();
@@ -129,7 +146,7 @@ impl Matcher<'_> {
                 (theirs.opening == outline.opening, theirs.harness == outline.harness);
             let is_alike = || is_same_agent || is_same_role(request, self.entries[index].request());
             let is_related = match is_opened_alike {
-                true => shared > 0 || is_alike(),
+                true => shared > 0 || theirs.stem.is_none() && ours.len() <= newest || is_alike(),
                 false => shared > 0 && shared * 2 + newest >= ours.len() && is_alike(),
             };
             // The true parent lacks only the newest turn, so another can lead it by no more than that.
@@ -142,15 +159,35 @@ impl Matcher<'_> {
                 self.parents[index]
             }
             Some((.., index)) => Some(index),
-            None if turns().count() == 1 => self.unanswered.iter().copied().rfind(|&index| {
-                let theirs = self.entries[index].request();
-                is_same_role(request, theirs) && are_alike(opening(request), opening(theirs))
-            }),
+            // A window so small that it holds only the last question, or an opening that was changed.
+            None if turns().count() == 1 => {
+                find(Key::End(messages[0].block.content_hash(), outline.harness)).or_else(|| {
+                    self.unanswered.iter().copied().rfind(|&index| {
+                        let theirs = self.entries[index].request();
+                        is_same_role(request, theirs)
+                            && are_alike(opening(request), opening(theirs))
+                    })
+                })
+            }
             None => None,
         }
     }
 
-    /// A value that changes in every request spoils a shared system prompt, even with no conversation.
+    /// The request whose last message this one's starts with, and adds lines to.
+    fn grown_from(&self, request: &Request, outline: &Outline) -> Option<usize> {
+        let last_text =
+            |request: &'_ Request| opening(request).last().map(|part| part.block.clone());
+        let ours = last_text(request)?;
+        self.unanswered.iter().copied().rfind(|&index| {
+            let theirs =
+                last_text(self.entries[index].request()).filter(|it| !it.text().is_empty());
+            let added =
+                theirs.and_then(|it| Some(ours.text().strip_prefix(it.text())?.contains('\n')));
+            self.outlines[index].harness == outline.harness && added == Some(true)
+        })
+    }
+
+    /// A value or an order that keeps changing spoils a shared start, even with no conversation.
     fn link_series(&mut self) {
         let continued: FxHashSet<usize> = self.parents.iter().flatten().copied().collect();
         let mut by_harness = FxHashMap::<u64, Vec<usize>>::default();
@@ -159,12 +196,16 @@ impl Matcher<'_> {
         {
             by_harness.entry(self.outlines[index].harness).or_default().push(index);
         }
-        let exact = |&index: &usize| {
-            system(self.entries[index].request()).fold(0, |hash, it| mix(hash, it.block.hash()))
+        let exact = |index: usize| {
+            let request = self.entries[index].request();
+            system(request).chain(&request.tools).fold(0, |hash, it| mix(hash, it.block.hash()))
         };
-        for series in by_harness.values().filter(|it| it.len() >= SHORTEST_SERIES) {
-            if series.iter().map(exact).collect::<FxHashSet<_>>().len() == series.len() {
-                series.windows(2).for_each(|pair| self.parents[pair[1]] = Some(pair[0]));
+        for series in by_harness.values() {
+            let mut seen = FxHashSet::from_iter([exact(series[0])]);
+            let changes: Vec<_> =
+                series.windows(2).filter(|pair| seen.insert(exact(pair[1]))).collect();
+            if seen.len() >= SHORTEST_SERIES {
+                changes.into_iter().for_each(|pair| self.parents[pair[1]] = Some(pair[0]));
             }
         }
     }
@@ -182,7 +223,10 @@ impl Outline {
         let tools =
             request.tools.iter().fold(0, |sum: u64, it| sum.wrapping_add(it.block.content_hash()));
         let outline = Self {
-            harness: system(request).fold(mix(tools, FxBuildHasher.hash_one(request.parameter("model"))), |hash, it| mix(hash, it.block.shape())),
+            harness: system(request).fold(
+                mix(tools, FxBuildHasher.hash_one(request.parameter("model"))),
+                |hash, it| mix(hash, it.block.shape()),
+            ),
             opening: prefixes[..opening(request).len()].last().copied().unwrap_or(0),
             stem: messages.iter().rposition(is_reply).map(|last| prefixes[last]),
             whole: prefixes.last().copied().unwrap_or(0),

@@ -16,6 +16,9 @@ use crate::findings::Lead;
 use crate::serving::{Serving, Servings};
 use crate::threads::Threads;
 
+pub const CAVEAT: &str = "A transcript holds neither the system prompt nor the tools. Only usage and times were judged, \
+    and no fix can be tried. To see more, record the requests themselves.";
+
 #[derive(Default)]
 pub struct Transcript {
     /// In the order of their lines.
@@ -106,8 +109,8 @@ impl Transcript {
         Some(self.calls.len() - 1)
     }
 
-    /// In time order, with the caveats. Only the prices are taken from `chosen`.
-    pub fn steps(&self, chosen: &mut Servings) -> (Vec<Step>, Vec<Option<Lead>>, Vec<String>) {
+    /// In time order, with a remark on the losses that have no known cause. Only the prices are taken from `chosen`.
+    pub fn steps(&self, chosen: &mut Servings) -> (Vec<Step>, Vec<Option<Lead>>, Option<String>) {
         let mut home = Servings::default();
         let mut order: Vec<usize> = (0..self.calls.len()).collect();
         if self.calls.iter().all(|call| call.time.is_some()) {
@@ -145,7 +148,7 @@ impl Transcript {
             };
             unexplained
                 .extend(lost.filter(|_| obstacle.is_none()).map(|lost| (place as u32 + 1, lost)));
-            steps.push(call.step(logged, obstacle.zip(lost), &chosen));
+            steps.push(call.step(logged, lost, obstacle, &chosen));
         }
         let leads = steps
             .iter()
@@ -154,9 +157,7 @@ impl Transcript {
         let (numbers, lost): (Vec<_>, Vec<_>) = unexplained.into_iter().unzip();
         let lost = counted(lost.into_iter().sum::<Tokens>().0, "token");
         let unexplained = (!numbers.is_empty()).then(|| format!("{} read {lost} less than had been stored, for a reason that the transcript cannot show.", requests(&numbers)));
-        let general = "A transcript holds neither the system prompt nor the tools. Only usage and times were judged, and no fix can \
-                       be tried. To see more, record the requests themselves.";
-        (steps, leads, unexplained.into_iter().chain([general.into()]).collect())
+        (steps, leads, unexplained)
     }
 }
 
@@ -205,11 +206,11 @@ impl Call {
     fn step(
         &self,
         logged: Logged,
-        loss: Option<((Cause, String), Tokens)>,
+        lost: Option<Tokens>,
+        obstacle: Option<(Cause, String)>,
         serving: &Serving,
     ) -> Step {
-        let ([prompt, cached, written], again) =
-            (self.counts, loss.as_ref().map_or(Tokens(0), |it| it.1));
+        let ([prompt, cached, written], again) = (self.counts, lost.unwrap_or_default());
         let ends =
             [0, cached.0, cached.0 + again.0, prompt.0].map(|end| end.min(prompt.0) as usize);
         let stretch = |(state, ends): (_, &[usize])| Stretch {
@@ -226,7 +227,7 @@ impl Call {
             serving.tariff.input_cost(self.counts, lifetime),
             serving.tariff.over_a_hit(again, prompt, lifetime),
         );
-        let miss = loss.map(|((cause, explanation), _)| {
+        let miss = lost.and(obstacle).map(|(cause, explanation)| {
             let place = (cause == Cause::SettingChanged).then(|| "model".into());
             Miss { cause, token: ends[1], source: Source::System, place, change: None, explanation }
         });

@@ -6,6 +6,12 @@ use lab_trace::{Agreement, Cause, Miss, Reported, Source, Step, Stretch, TokenSt
 
 use crate::serving::Serving;
 
+/// In seconds. An entry can be read only once the answer to its request has begun.
+const CONCURRENT: f64 = 1.0;
+/// In seconds. OpenAI's earlier models may drop an entry from then on.
+const SHORTEST_RETENTION: f64 = 300.0;
+/// More than the template puts after a block.
+const CLOSING: Tokens = Tokens(12);
 const TRIFLE: Tokens = Tokens(64);
 
 /// A request that continues another.
@@ -14,8 +20,8 @@ pub struct Case<'a> {
     pub parent: &'a Request,
     pub parent_prompt: Tokens,
     pub is_side_call: bool,
-    /// The parent was sent so shortly before that its entry may not have been readable yet.
-    pub is_concurrent: bool,
+    /// In seconds since the parent.
+    pub gap: Option<f64>,
     /// `None` if it is unknown, or says nothing about this request under these rules.
     pub reported: Option<Tokens>,
     pub serving: &'a Serving,
@@ -34,9 +40,24 @@ impl Case<'_> {
                     Usd(step.usage.wasted.0 * lost as f64 / step.usage.again.0 as f64);
                 step.usage.again = Tokens(lost);
             }
-            (None, Some(reported)) if !self.is_concurrent => self.blame_provider(step, reported),
+            (None, Some(reported)) if !self.is_concurrent() => self.blame_provider(step, reported),
             _ => {}
         }
+    }
+
+    fn is_concurrent(&self) -> bool {
+        self.gap.is_some_and(|gap| gap < CONCURRENT)
+            && self.request.messages.len() == self.parent.messages.len()
+    }
+
+    /// The parent's last block only grew, so all that is lost is our template's end of it.
+    fn only_grew(&self, step: &Step) -> bool {
+        let last = self.parent.messages.iter().zip(&self.request.messages).next_back();
+        step.usage.again <= CLOSING
+            && last.is_some_and(|(old, new)| {
+                old.block.text() != new.block.text()
+                    && new.block.text().starts_with(old.block.text())
+            })
     }
 
     fn is_innocent(&self, step: &Step, cause: Cause) -> bool {
@@ -59,7 +80,10 @@ impl Case<'_> {
         let rests_on_guess = self.serving.is_guessed
             && self.reported.is_none()
             && matches!(cause, Cause::BelowMinimum | Cause::Expired);
-        is_short_repeat || rests_on_guess || self.is_side_call && has_own_job()
+        is_short_repeat
+            || self.only_grew(step)
+            || rests_on_guess
+            || self.is_side_call && has_own_job()
     }
 
     fn blame_provider(&self, step: &mut Step, reported: Tokens) {
@@ -84,12 +108,25 @@ impl Case<'_> {
         step.usage.again = lost;
         step.usage.wasted =
             self.serving.tariff.over_a_hit(lost, step.usage.prompt, self.request.lifetime());
+        let is_fickle = matches!(self.serving.rules, Rules::OpenAiLegacy { .. });
+        let (cause, why) = match self.gap.filter(|&gap| is_fickle && gap >= SHORTEST_RETENTION) {
+            Some(idle) => (
+                Cause::Expired,
+                format!(
+                    "The entry had been idle for {idle:.0} seconds, which this provider need not wait."
+                ),
+            ),
+            None => (
+                Cause::ProviderMiss,
+                "It may have sent the request to another machine, or dropped the entry early."
+                    .into(),
+            ),
+        };
         let explanation = format!(
-            "The prefix was fine and {expected} tokens should have been read, but the provider reported {reported}. \
-             It may have sent the request to another machine, or dropped the entry early."
+            "The prefix was fine and {expected} tokens should have been read, but the provider reported {reported}. {why}"
         );
         step.miss = Some(Miss {
-            cause: Cause::ProviderMiss,
+            cause,
             token,
             source: Source::System,
             place: None,

@@ -58,9 +58,9 @@ impl LogDesk {
     }
 
     async fn open(self: Rc<Self>, source: LogSource) {
-        let log = match source {
-            LogSource::Files(files) => read(&files).await,
-            LogSource::Prompts([first, second]) => Ok(Log::of_prompts([&first, &second])),
+        let log = match &source {
+            LogSource::Files(files) => read(files).await,
+            LogSource::Prompts([first, second]) => Ok(Log::of_prompts([first, second])),
             LogSource::Sample => sample(),
         };
         // A cancel that is waiting must come first.
@@ -69,7 +69,7 @@ impl LogDesk {
             Ok(log) => {
                 self.inspector.replace(Some(Inspector::new(log)));
                 self.shown.take();
-                tell(LogEvent::Opened);
+                tell(LogEvent::Opened(source));
             }
             Err(cause) => tell(LogEvent::Refused(format!(
                 "The log was not read: {}.",

@@ -31,7 +31,7 @@ pub struct LogFile {
 pub enum LogEvent {
     /// The share that has been read.
     Progress(f64),
-    Opened,
+    Opened(LogSource),
     /// As a sentence.
     Refused(String),
     Report(String),

@@ -36,6 +36,8 @@ pub struct Logged {
 pub struct Inspection {
     /// The most wasteful first.
     pub findings: Vec<Finding>,
+    /// A loss that is no finding, since the log does not show it to be a fault.
+    pub remark: Option<String>,
     /// What was left out of the log, and why.
     pub skipped: Vec<String>,
     /// The rules and prices that were used.
@@ -48,7 +50,7 @@ pub struct Inspection {
     pub predicted_hit_rate: Option<f64>,
     /// Over the requests that report a read.
     pub reported_hit_rate: Option<f64>,
-    /// Of the input. `None` if any model has no price.
+    /// Of the input, by reported reads where there are any. `None` if any model has no price.
     pub cost: Option<Usd>,
     /// By the inquiry's remedies.
     pub saving: Option<Saving>,
@@ -161,7 +163,8 @@ impl Inspection {
     /// What to say if there is no finding.
     pub fn all_clear(&self) -> &'static str {
         match self.has_text {
-            true => "No request lost anything that it could have read from the cache.",
+            _ if self.remark.is_some() => "No cause of a miss could be named, but see below.",
+            true => "No conversation lost anything that it could have read from the cache.",
             false => {
                 "Times and usage show no fault. Without the prompts, that does not prove that there is none."
             }

@@ -26,12 +26,12 @@ use crate::workshop::Place;
 pub fn Lesson() -> impl IntoView {
     let playground = Playground::from_context();
     let workshop = playground.workshop;
-    let shown = Memo::new(move |_| (workshop.place.get(), workshop.is_presenting()));
-    let content = move || match shown.get().0 {
+    let shown = Memo::new(move |_| (workshop.is_presenting(), workshop.place.get()));
+    let content = move || match shown.get().1 {
         Some(place) => untrack(|| page(playground, place).into_any()),
         None => {
-            let name = workshop.frame.get().lesson.unwrap_or_default();
-            not_loaded(workshop.shelf.lesson(&name).and_then(Result::err)).into_any()
+            let lesson = workshop.frame.get().lesson.and_then(|name| workshop.shelf.lesson(&name));
+            not_loaded(lesson.and_then(Result::err)).into_any()
         }
     };
     view! { <main class="lesson" class:playing=playground.is_playing>{content}</main> }

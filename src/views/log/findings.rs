@@ -35,7 +35,7 @@ pub fn Findings(is_choosing: RwSignal<bool>) -> impl IntoView {
                 <Rules />
             </section>
             {with(skipped)}
-            <div class="verdict" aria-live="polite">{with(trial)}{with(list)}</div>
+            <div class="verdict" aria-live="polite">{with(trial)}{with(list)}{with(remark)}</div>
             {with(limits)}
             <section class="card">
                 <div class="row">
@@ -64,7 +64,7 @@ fn Rules() -> impl IntoView {
             <div class="field">
                 <label for="log-model">"As if sent to"</label>
                 <select id="log-model" on:change=choose_model>
-                    <option value="">"The log\u{2019}s own model"</option>
+                    <option value="">"Its own model"</option>
                     {MODELS.iter().map(|it| model(it.name)).collect_view()}
                 </select>
             </div>
@@ -88,6 +88,11 @@ fn skipped(_: Playground, inspection: &Inspection) -> AnyView {
     (!notes.is_empty())
         .then(|| view! { <ul class="banner" role="status">{sentences(notes)}</ul> })
         .into_any()
+}
+
+fn remark(_: Playground, inspection: &Inspection) -> AnyView {
+    let card = |text| view! { <section class="card missed"><h2>"Worth a look"</h2><p>{text}</p></section> };
+    inspection.remark.clone().map(card).into_any()
 }
 
 fn limits(_: Playground, inspection: &Inspection) -> AnyView {

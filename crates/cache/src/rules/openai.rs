@@ -42,7 +42,9 @@ impl Provider for OpenAi {
 fn are_one_message(a: &Piece, b: &Piece) -> bool {
     match (a.source, b.source) {
         _ if [a, b].iter().all(|piece| piece.block().kind() == Kind::Result) => true,
-        (Source::Logged(a), Source::Logged(b)) => a.item == b.item,
+        (Source::Logged(a), Source::Logged(b)) => {
+            (a.root, a.item) == (b.root, b.item) && a.tail < b.tail
+        }
         (a, b) => a == b,
     }
 }

@@ -218,10 +218,10 @@ proptest! {
 fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
     match value {
         Value::Array(items) => {
-            items.iter().enumerate().for_each(|(key, it)| pointers(it, format!("{at}/{key}"), all))
+            items.iter().enumerate().for_each(|(key, it)| pointers(it, format!("{at}/{key}"), all));
         }
         Value::Object(members) => {
-            members.iter().for_each(|(key, it)| pointers(it, format!("{at}/{key}"), all))
+            members.iter().for_each(|(key, it)| pointers(it, format!("{at}/{key}"), all));
         }
         _ => {}
     }

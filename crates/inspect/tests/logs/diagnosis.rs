@@ -27,7 +27,7 @@ fn each_change_of_text_is_named_and_mended_in_each_api() {
         assert_eq!(findings(&healthy(api)), []);
         is_mended(&with_clock(api), VolatileValue, &[2, 3, 4, 5]);
         let weekday = |number, turn: &mut Turn| {
-            turn.system.insert_str(0, if number < 3 { "Friday\n" } else { "Saturday\n" })
+            turn.system.insert_str(0, if number < 3 { "Friday\n" } else { "Saturday\n" });
         };
         is_mended(&agent(api, weekday), VolatileValue, &[3]);
         is_mended(
@@ -46,7 +46,7 @@ fn each_change_of_text_is_named_and_mended_in_each_api() {
             turn.steps
                 .iter_mut()
                 .take(usize::from(number > 3))
-                .for_each(|it| it.1 = "[gone]".into())
+                .for_each(|it| it.1 = "[gone]".into());
         };
         is_mended(&agent(api, prune), HistoryEdited, &[4]);
         let memory =
@@ -56,7 +56,7 @@ fn each_change_of_text_is_named_and_mended_in_each_api() {
             [r#"User: {"a": "{\"x\":1,\"y\":2}"} "#, r#"User: {"a": "{\"y\":2,\"x\":1}"} "#];
         is_mended(
             &agent(api, |number, turn| {
-                turn.system.insert_str(0, if number < 5 { sorted } else { unsorted })
+                turn.system.insert_str(0, if number < 5 { sorted } else { unsorted });
             }),
             KeyOrder,
             &[5],
@@ -120,7 +120,7 @@ fn markers_and_lifetimes_are_judged_and_mended() {
         |body: String| body.rsplit_once(marker).map(|(a, b)| [a, b].concat()).unwrap();
     is_mended(&edited(&only_system), BreakpointMisplaced, &[2, 3, 4, 5]);
     let fan_out = |number, turn: &mut Turn| {
-        *turn = Turn::of(1, if number < 4 { number } else { number + 15 })
+        *turn = Turn::of(1, if number < 4 { number } else { number + 15 });
     };
     is_mended(&agent(Api::Messages, fan_out), BreakpointMisplaced, &[4]);
     let idle =
@@ -180,7 +180,7 @@ fn new_questions_retries_and_branches_are_no_findings_but_a_clock_above_them_is(
         assert_eq!(findings(&agent(api, |number, turn| *turn = Turn::of(number, 0))), []);
         let few_shot = |number, turn: &mut Turn| {
             turn.steps =
-                vec![("a".into(), "b".into()), ("c".into(), format!("{} {number}", prose(3, 200)))]
+                vec![("a".into(), "b".into()), ("c".into(), format!("{} {number}", prose(3, 200)))];
         };
         assert_eq!(findings(&agent(api, few_shot)), []);
         let mut branched = healthy(api);
@@ -235,7 +235,7 @@ fn the_providers_own_figure_outranks_the_prediction() {
 #[test]
 fn a_history_on_the_server_is_put_together() {
     let record = |number: u64| {
-        let request = json!({"model": "gpt-4.1", "instructions": prose(0, 1500), "input": prose(number, 300),
+        let request = json!({"model": "gpt-5.6-terra", "instructions": prose(0, 1500), "input": prose(number, 300),
             "previous_response_id": (number > 1).then(|| format!("r{}", number - 1))});
         let output = json!([{"role": "assistant", "content": [{"type": "output_text", "text": prose(number + 9, 9)}]}]);
         json!({"request": request, "response": {"id": format!("r{number}"), "output": output}})
@@ -309,8 +309,61 @@ fn a_transcript_is_judged_by_usage_and_time_and_never_called_healthy() {
         (5, Expired, &[3][..], Tokens(9500))
     );
     assert!(
-        inspection.caveats[0].starts_with("Request 4 read 7,900 tokens less")
+        inspection.remark.as_ref().unwrap().starts_with("Request 4 read 7,900 tokens less")
             && inspection.skipped.is_empty()
     );
-    assert!(inspection.all_clear().contains("does not prove"));
+    let (_, quiet) = inspect(&mut open(&(1..3).zip(calls).flat_map(line).collect::<Vec<_>>()));
+    assert!(quiet.findings.is_empty() && quiet.all_clear().contains("does not prove"));
+}
+
+#[test]
+fn a_fault_that_another_hides_is_mended_too() {
+    let both = |number: u64, turn: &mut Turn| {
+        turn.system.insert_str(0, &format!("10:0{number}\n"));
+        turn.tools.rotate_left(number as usize % 2);
+    };
+    let (remedies, saving) =
+        open(&agent(Api::Messages, both)).mend_all(&Inquiry::default()).unwrap();
+    assert_eq!(remedies, [Remedy::SortTools, Remedy::Freeze]);
+    assert!(saving.uncached_tokens > 6000);
+}
+
+#[test]
+fn a_text_that_only_grows_misses_only_where_whole_blocks_are_cached() {
+    let grow = |number, turn: &mut Turn| {
+        *turn = Turn {
+            task: (0..number).map(|line| prose(line, 200) + "\n").collect(),
+            ..Turn::of(1, 0)
+        };
+    };
+    assert_eq!(findings(&agent(Api::Chat, grow)), []);
+    assert_eq!(findings(&agent(Api::Messages, grow)), [(HistoryEdited, vec![2, 3, 4, 5])]);
+    assert_eq!(
+        inspect(&mut Inspector::new(Log::of_prompts(["Hello", "Hello there"]))).1.findings,
+        []
+    );
+}
+
+#[test]
+fn new_questions_that_never_share_their_start_get_a_remark() {
+    let remark = |log: &[Value]| inspect(&mut open(log)).1.remark;
+    let mut log = agent(Api::Messages, |number, turn| *turn = Turn::of(number, 0));
+    assert_eq!(remark(&log), None);
+    log.iter_mut().for_each(|body| body["system"][0]["cache_control"] = Value::Null);
+    assert!(
+        remark(&log).unwrap().starts_with("Requests 2-5: a new conversation")
+            && findings(&log).is_empty()
+    );
+}
+
+#[test]
+fn a_stream_that_opens_with_an_error_cached_nothing() {
+    let error =
+        "event: error\ndata: {\"type\":\"error\",\"error\":{\"type\":\"overloaded_error\"}}\n\n";
+    let body = &healthy(Api::Messages)[0];
+    let (trace, inspection) = inspect(&mut open(&[
+        json!({"request": body, "response": {"body_raw": error}}),
+        body.clone(),
+    ]));
+    assert_eq!((trace.steps.len(), inspection.skipped.len()), (1, 1));
 }

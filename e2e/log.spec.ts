@@ -1,8 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 
 import { expect, type Page, test } from "@playwright/test";
 
+import { recorder } from "../content/capture/capture.js";
 import { expectAccessible, figure, open, rowsWith } from "./lab.js";
 import { exportedRun, writeLargeLog } from "./logs.js";
 import { button, link } from "./workshop.js";
@@ -122,6 +125,23 @@ test("a large log shows its progress and can be cancelled, and a dead worker get
 test("the CLI's status says whether the hit rate is high enough, and whether there was a log", () => {
   const statuses = [[CLOCK], [CLOCK, "--fail-under", "50%"], [exportedRun("cache=anthropic"), "--fail-under", "0.9"], ["hello"], [CLOCK, "--as", "nope"]];
   expect(statuses.map(([input, ...flags]) => inspect(input ?? "", ...flags).status)).toEqual([0, 1, 0, 2, 2]);
+});
+
+test("the TypeScript recorder writes a log that can be read, with no key in it", async ({ baseURL }, info) => {
+  const server = createServer((_, response) => response.end('{"usage":{"input_tokens":20,"cache_read_input_tokens":5}}'));
+  await new Promise<void>((resolve) => server.listen(0, new URL(baseURL ?? "").hostname, resolve));
+  const [home, body] = [process.cwd(), '{"model":"claude-sonnet-4-6","messages":[{"role":"user","content":"Hi"}]}'];
+  process.chdir(info.outputPath());
+  try {
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1/messages`;
+    expect(await (await recorder(url, { method: "POST", headers: { "x-api-key": "sk-1" }, body })).text()).toContain("usage");
+  } finally {
+    process.chdir(home);
+    server.close().closeAllConnections();
+  }
+  const log = readFileSync(info.outputPath("requests.jsonl"), "utf8");
+  expect(log).not.toContain("sk-1");
+  expect(JSON.parse(inspect(log, "--json").stdout)).toMatchObject({ requests: [{ prompt_tokens: 25, reported_cached: 5, seconds: 0 }] });
 });
 
 for (const [colorScheme, width] of [["light", 1280], ["dark", 390], ["light", 900]] as const) {

@@ -5,16 +5,18 @@ import { rmSync, statSync } from "node:fs";
 import { type Page, test } from "@playwright/test";
 
 import { open } from "./lab.js";
-import { writeLargeLog } from "./logs.js";
+import { exportedRun, writeLargeLog } from "./logs.js";
 import { cliMilliseconds, median, repeat } from "./timing.js";
 import { button } from "./workshop.js";
 
+/** Only the last request of each session is kept, so every block has to be tokenised. */
+const NO_REPEATS = "Nothing repeats";
 const LOGS = [
-  ["Healthy, Messages", 10e6, "cache=anthropic&bulk=4"],
   ["Healthy, Messages", 100e6, "cache=anthropic&bulk=4"],
   ["A clock, Messages", 100e6, "cache=anthropic&bulk=4&clock=second"],
   ["A clock, Chat, short messages", 100e6, "cache=deepseek&clock=second"],
   ["Old results moved, Responses", 100e6, "cache=openai&bulk=4&observations=offload"],
+  [NO_REPEATS, 100e6, "cache=anthropic&bulk=4"],
 ] as const;
 
 /** From the named event to the frame after the last answer, once `selector` is there. */
@@ -67,7 +69,8 @@ test("a large log, beside JSON.parse", async ({ page, browser }, info) => {
   const [peer, file] = [await browser.newPage(), info.outputPath("log.jsonl")];
   const lines = ["| Log | MB | Read and diagnose | `JSON.parse` | Times as long | Try a fix | Worker's memory, MB | CLI |", "|---|--:|--:|--:|--:|--:|--:|--:|"];
   for (const [name, bytes, link] of LOGS) {
-    writeLargeLog(file, bytes, link);
+    const session = exportedRun(link);
+    writeLargeLog(file, bytes, name === NO_REPEATS ? `${session.split("\n").at(-2)}\n` : session);
     const runs = await repeat(async () => ({ ...(await inspect(page, file)), parse: await parseLines(peer, file) }));
     const { read, parse, fix, megabytes } = median(runs, (it) => it.read / it.parse);
     const whole = (value: number): string => (isNaN(value) ? "" : value.toFixed(0));

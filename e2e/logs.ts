@@ -8,8 +8,8 @@ export function exportedRun(link: string): string {
 }
 
 /** One simulated session after another, each with results of its own, until the file has this size. */
-export function writeLargeLog(path: string, bytes: number, link = "cache=anthropic&bulk=4"): void {
-  const [file, session] = [openSync(path, "w"), exportedRun(link)];
+export function writeLargeLog(path: string, bytes: number, session = exportedRun("cache=anthropic&bulk=4")): void {
+  const file = openSync(path, "w");
   for (let index = 0, written = 0; written < bytes; index++) {
     const text = session
       .replace(/"timestamp":(\d+)/g, (_, time: string) => `"timestamp":${Number(time) + index * 1000}`)

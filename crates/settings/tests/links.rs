@@ -1,4 +1,6 @@
-use lab_settings::{Clock, Control, FIELDS, Field, Link, MaskMode, Problem, Settings, Splice};
+use lab_settings::{
+    Access, Clock, Control, FIELDS, Field, Link, MaskMode, Panel, Problem, Settings, Splice,
+};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -128,4 +130,17 @@ proptest! {
         let (link, _) = Link::parse(&words.concat());
         prop_assert_eq!(clean(&link.to_string()), link);
     }
+}
+
+#[test]
+fn a_frame_survives_the_address_and_a_named_control_outranks_all() {
+    let link = clean(
+        "lesson=%E8%AF%BE&page=2&hide=All,%20tokens&lock=clock&show=mask,edit&mode=embed&seed=3",
+    );
+    assert_eq!(clean(&link.to_string()), link);
+    assert_eq!(link.run_only().to_string(), "seed=3");
+    let access = ["seed", "clock", "mask"].map(|key| link.frame.access(key));
+    assert_eq!(access, [Access::Hidden, Access::Locked, Access::Open]);
+    assert!(!link.frame.shows(Panel::Tokens) && link.frame.shows(Panel::Figures));
+    assert!(Link::parse("lock=clock,clok").1[0].to_string().contains("clok"));
 }

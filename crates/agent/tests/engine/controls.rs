@@ -1,6 +1,7 @@
 //! What each control does to the cache, and the fix that is offered.
 
 use lab_agent::Run;
+use lab_prompt::Mask;
 use lab_trace::{Cause, Detail, Ending, Query, Source, Step};
 
 use crate::run;
@@ -198,4 +199,22 @@ fn by_default_no_hosted_cache_loses_anything_once_the_prompt_is_long_enough() {
         assert_eq!(trace.misses(), 0, "{cache}");
         assert!(trace.total().hit_rate() > Some(0.9), "{cache}");
     }
+}
+
+#[test]
+fn now_is_filled_in_anew_in_the_system_prompt_once_in_a_message_and_only_if_asked() {
+    let last_prompt = |run: &Run| run.transcripts().last().expect("some steps").prompt_text();
+    let link = |rest: &str| format!("scenario=intro&{rest}=0,0,At {{{{now}}}}.");
+    assert!(last_prompt(&run(&link("edit.system"))).contains("At {{now}}."));
+    assert_eq!(causes(&run(&link("template=on&edit.system"))), [Cause::VolatileValue]);
+    let stamped = run(&link("template=on&edit.user.1"));
+    assert!(causes(&stamped).is_empty() && last_prompt(&stamped).contains("At 2027-03-14 23:59:48."));
+}
+
+#[test]
+fn each_phase_can_have_a_mask_of_its_own() {
+    let run = run("scenario=intro&recitation=off&mask=specified&phases=auto,,required");
+    let mut masks: Vec<_> = run.records().iter().map(|record| record.exchange.request.mask.clone()).collect();
+    masks.dedup();
+    assert_eq!(masks, [Mask::Auto, Mask::Specified("file_".into()), Mask::Required]);
 }

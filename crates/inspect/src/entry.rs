@@ -2,24 +2,17 @@
 
 use std::rc::Rc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::TimeZone;
 use lab_prompt::{Block, Exchange, Kind, Part, Request};
 use lab_settings::Api;
-use lab_trace::{Path, Reported, Root, Source, Tail};
+use lab_trace::{Path, Root, Source, Tail};
 use lab_wire::logged;
-use serde_json::{Value, json};
-use xxhash_rust::xxh3::xxh3_64;
+use serde_json::json;
 
+use crate::answer::Answer;
 use crate::envelope::{Envelope, Node};
+use crate::parameters::parameters;
 use crate::pool::{Parts, Pool};
-
-const TIME_KEYS: [&str; 6] =
-    ["startedDateTime", "timestamp", "ts", "time", "created_at", "start_time"];
-/// A longer value is a schema, which may be as private as a prompt.
-const LONGEST_PARAMETER: usize = 60;
+use crate::time::time;
 
 pub struct Entry {
     pub exchange: Rc<Exchange>,
@@ -42,14 +35,6 @@ pub enum Skip {
     Refused,
     /// It is kept, without its time.
     UnreadableTime,
-}
-
-#[derive(Default)]
-struct Answer {
-    reply: Vec<Rc<Block>>,
-    reported: Reported,
-    model: Option<String>,
-    id: Option<String>,
 }
 
 impl Entry {
@@ -155,159 +140,5 @@ fn api_of(record: &Envelope, url: &str) -> Option<Api> {
             })
         }
         _ => record.list(Root::Input).filter(|_| is_input).map(|_| Api::Responses),
-    }
-}
-
-/// Under one name for all APIs, and without those that are at their default.
-fn parameters(
-    record: &Envelope,
-    model: Option<String>,
-    has_image: bool,
-) -> Vec<(&'static str, Rc<str>)> {
-    let [choice, text, options] =
-        ["tool_choice", "text", "prompt_cache_options"].map(|key| record.get(key));
-    let either = |values: &[&Value]| {
-        values.iter().copied().find(|it| !it.is_null()).cloned().unwrap_or_default()
-    };
-    let forced = choice["name"].as_str().or(choice["function"]["name"].as_str());
-    let kind = choice.as_str().or(choice["type"].as_str()).map(|it| it.replace("required", "any"));
-    let serial = choice["disable_parallel_tool_use"]
-        .as_bool()
-        .map(|it| Value::from(!it))
-        .unwrap_or_default();
-    let effort = [
-        &record.get("reasoning_effort"),
-        &record.get("reasoning")["effort"],
-        &record.get("output_config")["effort"],
-    ];
-    let all = [
-        ("model", model.into(), Value::Null),
-        ("tool_choice", forced.map(|name| format!("tool: {name}")).or(kind).into(), "auto".into()),
-        (
-            "parallel_tool_calls",
-            either(&[&record.get("parallel_tool_calls"), &serial]),
-            true.into(),
-        ),
-        ("thinking", record.get("thinking"), json!({"type": "disabled"})),
-        ("effort", either(&effort), Value::Null),
-        (
-            "response_format",
-            either(&[&record.get("response_format"), &text["format"]]),
-            json!({"type": "text"}),
-        ),
-        ("verbosity", either(&[&record.get("verbosity"), &text["verbosity"]]), "medium".into()),
-        ("speed", record.get("speed"), "standard".into()),
-        ("images", has_image.into(), false.into()),
-        ("prompt_cache_key", record.get("prompt_cache_key"), Value::Null),
-        (
-            "retention",
-            either(&[&options["ttl"], &record.get("prompt_cache_retention")]),
-            Value::Null,
-        ),
-        ("mode", options["mode"].clone(), "implicit".into()),
-    ];
-    let spell = |(name, mut value, _): (_, Value, _)| {
-        value.sort_all_objects();
-        let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-        let is_shown =
-            text.len() <= LONGEST_PARAMETER && name != "prompt_cache_key" || name == "model";
-        (
-            name,
-            if is_shown { text } else { format!("#{:08x}", xxh3_64(text.as_bytes()) as u32) }
-                .into(),
-        )
-    };
-    all.into_iter()
-        .filter(|(_, value, default)| !value.is_null() && value != default)
-        .map(spell)
-        .collect()
-}
-
-pub fn has_time(record: &Envelope) -> bool {
-    TIME_KEYS.iter().any(|key| record.raw(key).is_some())
-}
-
-/// When the request was sent.
-pub fn time(record: &Envelope) -> Option<f64> {
-    // OpenHands notes when the answer came.
-    let latency = record.get("latency_sec").as_f64().unwrap_or(0.0);
-    TIME_KEYS.iter().find_map(|key| seconds(&record.get(key))).map(|time| time - latency)
-}
-
-/// A time without a zone is taken as UTC, which keeps the gaps between such times right.
-fn seconds(time: &Value) -> Option<f64> {
-    let text = time.as_str().unwrap_or_default().trim();
-    if let Some(number) = time.as_f64().or(text.parse().ok()).filter(|it| (0.0..1e20).contains(it))
-    {
-        // Milliseconds, microseconds and nanoseconds are far beyond any date in seconds.
-        return std::iter::successors(Some(number), |it| Some(it / 1000.0)).find(|&it| it < 1e11);
-    }
-    let civil = || text.parse::<DateTime>().ok().and_then(|it| TimeZone::UTC.to_timestamp(it).ok());
-    text.parse::<Timestamp>().ok().or_else(civil).map(|it| it.as_millisecond() as f64 / 1000.0)
-}
-
-impl Answer {
-    fn read(record: &Envelope) -> Result<Self, Skip> {
-        let response = ["response", "response_body"]
-            .into_iter()
-            .map(|key| record.get(key))
-            .find(|it| !it.is_null());
-        let response = response.unwrap_or_else(|| json!({"usage": record.get("usage")}));
-        let status = ["status_code", "status"]
-            .into_iter()
-            .find_map(|key| response[key].as_u64().or(record.get(key).as_u64()));
-        let stored = [
-            &response["body"],
-            &response["body_raw"],
-            &response["content"]["text"],
-            &response["events"],
-        ];
-        let body = stored.into_iter().find(|it| !it.is_null()).unwrap_or(&response);
-        let decoded = body.as_str().filter(|_| response["content"]["encoding"] == "base64");
-        let decoded =
-            decoded.and_then(|it| String::from_utf8(BASE64_STANDARD.decode(it).ok()?).ok());
-        let text = decoded.as_deref().or(body.as_str());
-        let parsed: Option<Value> = text.and_then(|it| it.parse().ok());
-        let body = parsed.as_ref().unwrap_or(body);
-        if status >= Some(400) || body["error"].is_object() {
-            return Err(Skip::Refused);
-        }
-        Ok(match body {
-            Value::String(_) => Self::streamed(text.unwrap_or_default())?,
-            Value::Array(events) => {
-                let event = |it: &Value| {
-                    format!(
-                        "data: {}\n\n",
-                        it.get("data").filter(|it| it.is_object()).unwrap_or(it)
-                    )
-                };
-                Self::streamed(&events.iter().map(event).collect::<String>())?
-            }
-            _ => Self::new(logged::answer(body), body),
-        })
-    }
-
-    fn streamed(events: &str) -> Result<Self, Skip> {
-        let first = events
-            .lines()
-            .find_map(|line| line.strip_prefix("data:")?.parse::<Value>().ok())
-            .unwrap_or_default();
-        let head = first.get("message").or(first.get("response")).unwrap_or(&first);
-        if head["error"].is_object() {
-            return Err(Skip::Refused);
-        }
-        // One that breaks off may have begun with the usage of its input.
-        Ok(Self::new(logged::streamed_answer(events).unwrap_or_else(|| logged::answer(head)), head))
-    }
-
-    fn new((reply, reported): (Vec<Rc<Block>>, Reported), head: &Value) -> Self {
-        let [model, id] = ["model", "id"].map(|key| head[key].as_str().map(String::from));
-        // A stream that was asked for no usage can end with zeros.
-        let reported = if reported.prompt.is_some_and(|it| it.0 == 0) {
-            Reported::default()
-        } else {
-            reported
-        };
-        Self { reply, reported, model, id }
     }
 }

@@ -4,12 +4,14 @@
 //! and the same diagnosis as a simulated run.
 
 mod analysis;
+mod answer;
 mod entry;
 mod envelope;
 mod export;
 mod findings;
 mod inspector;
 mod log;
+mod parameters;
 mod pool;
 mod records;
 mod remarks;
@@ -17,6 +19,7 @@ mod remedy;
 mod report;
 mod serving;
 mod threads;
+mod time;
 mod transcript;
 mod verdict;
 

@@ -7,10 +7,11 @@ use lab_prompt::Kind;
 use lab_trace::{counted, numbered};
 use rustc_hash::FxHashMap;
 
-use crate::entry::{self, Entry, Skip};
+use crate::entry::{Entry, Skip};
 use crate::pool::Pool;
 use crate::records::{Record, Records};
 use crate::threads::Threads;
+use crate::time::has_time;
 use crate::transcript::Transcript;
 
 /// In bytes, of all files together.
@@ -128,7 +129,7 @@ impl Reader {
                 }
                 Record::Whole(record) => {
                     Entry::read(&record, &mut self.pool).map_or_else(Some, |entry| {
-                        let is_untimed = entry.time.is_none() && entry::has_time(&record);
+                        let is_untimed = entry.time.is_none() && has_time(&record);
                         self.blocks += entry.request().parts().count();
                         self.entries.push(entry);
                         is_untimed.then_some(Skip::UnreadableTime)

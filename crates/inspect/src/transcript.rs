@@ -10,11 +10,11 @@ use lab_trace::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::entry;
 use crate::envelope::Envelope;
 use crate::findings::Lead;
 use crate::serving::{Serving, Servings};
 use crate::threads::Threads;
+use crate::time::time;
 
 pub const CAVEAT: &str = "A transcript holds neither the system prompt nor the tools. Only usage and times were judged, \
     and no fix can be tried. To see more, record the requests themselves.";
@@ -66,7 +66,7 @@ impl Transcript {
             .get(&chain)
             .copied()
             .filter(|_| above.is_none() && !is_root));
-        let time = entry::time(line);
+        let time = time(line);
         // A reply's line is stamped when it has been written. The line above is nearer to the request's start.
         let call = (line.raw("type") == Some("\"assistant\""))
             .then(|| self.call(line, parent, above.and_then(|it| it.1).or(time)));

@@ -26,6 +26,7 @@ pub fn Guide() -> impl IntoView {
     link.frame.screen = Some(Screen::Lessons);
     let url = Address::url(&link);
     let content = move || {
+        // Each is asked for before any is waited for.
         let all: Option<Vec<_>> = shelf
             .names()
             .iter()

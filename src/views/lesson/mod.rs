@@ -1,9 +1,11 @@
 //! A lesson's page: its text and task, beside the panels that it asks for.
 
 mod answer;
+mod exercise;
 mod guide;
 mod overview;
 mod pager;
+mod prediction;
 mod task;
 mod text;
 

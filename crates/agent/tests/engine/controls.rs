@@ -208,13 +208,16 @@ fn now_is_filled_in_anew_in_the_system_prompt_once_in_a_message_and_only_if_aske
     assert!(last_prompt(&run(&link("edit.system"))).contains("At {{now}}."));
     assert_eq!(causes(&run(&link("template=on&edit.system"))), [Cause::VolatileValue]);
     let stamped = run(&link("template=on&edit.user.1"));
-    assert!(causes(&stamped).is_empty() && last_prompt(&stamped).contains("At 2027-03-14 23:59:48."));
+    assert!(
+        causes(&stamped).is_empty() && last_prompt(&stamped).contains("At 2027-03-14 23:59:48.")
+    );
 }
 
 #[test]
 fn each_phase_can_have_a_mask_of_its_own() {
     let run = run("scenario=intro&recitation=off&mask=specified&phases=auto,,required");
-    let mut masks: Vec<_> = run.records().iter().map(|record| record.exchange.request.mask.clone()).collect();
+    let mut masks: Vec<_> =
+        run.records().iter().map(|record| record.exchange.request.mask.clone()).collect();
     masks.dedup();
     assert_eq!(masks, [Mask::Auto, Mask::Specified("file_".into()), Mask::Required]);
 }

@@ -146,7 +146,7 @@ test("a loaded tokenizer.json counts the tokens, and its runs open without it", 
 
   await open(page, "scenario=intro&step=1");
   const before = await figure(page, "Hit rate").innerText();
-  await page.getByText("Seed, limits, tokenizer").click();
+  await page.getByText("Seed, limits and more").click();
   await pickFile(page, "Load a tokenizer.json", "{}", "other.json");
   await expect(page.locator(".tokenizer")).toContainText("other.json was not loaded: it is not the whole tokenizer.json");
   await pickFile(page, "Load a tokenizer.json", JSON.stringify(tokenizer), "bytes.json");

@@ -222,18 +222,20 @@ fn labels(trace: &Trace, Scale { tokens: longest, rows }: Scale) -> AnyView {
     let text = |which: String, cause: Cause, again: Tokens| {
         view! { <span>{format!("{which}: {} \u{b7} {again} again", cause.label())}</span> }
     };
+    let noun =
+        if trace.steps.iter().any(|step| step.logged.is_some()) { "request" } else { "step" };
     let sum_up = |cause: Cause| {
         let these: Vec<_> = misses.iter().filter(|miss| miss.2 == cause).collect();
         let numbers = these.iter().map(|(number, ..)| number.to_string()).collect::<Vec<_>>();
         let which = match numbers.len() {
-            1 => format!("step {}", numbers[0]),
-            ..=MOST_LABELS => format!("steps {}", numbers.join(", ")),
-            count => counted(count as u64, "step"),
+            1 => format!("{noun} {}", numbers[0]),
+            ..=MOST_LABELS => format!("{noun}s {}", numbers.join(", ")),
+            count => counted(count as u64, noun),
         };
         text(which, cause, these.iter().map(|(_, step, _)| step.usage.again).sum())
     };
     let label = |&(number, step, cause): &(u32, &Step, Cause)| {
-        let text = text(format!("step {number}"), cause, step.usage.again);
+        let text = text(format!("{noun} {number}"), cause, step.usage.again);
         view! { <p class="label" style=row_end(number, step, longest)>{text}</p> }
     };
 

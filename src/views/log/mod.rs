@@ -56,6 +56,12 @@ fn totals(trace: &Trace, inspection: &Inspection) -> AnyView {
         all if all == trace.steps.len() => "by the provider".into(),
         some => format!("in the {some} requests that say"),
     };
+    let all = counted(trace.steps.len() as u64, "request");
+    let predicted =
+        match trace.steps.iter().filter_map(|step| step.logged.as_ref()?.predicted).count() {
+            some if some < trace.steps.len() => format!("in {some} of {all}"),
+            _ => format!("in {all}"),
+        };
     let cost = match (inspection.cost, inspection.cost_at_home) {
         (_, Some(at_home)) => format!("{at_home} as logged"),
         (Some(_), _) => format!("for {} tokens", total.prompt),
@@ -69,7 +75,7 @@ fn totals(trace: &Trace, inspection: &Inspection) -> AnyView {
             "Predicted hits",
             Provenance::Estimated,
             or_unknown(inspection.predicted_hit_rate.map(percent)),
-            format!("in {}", counted(trace.steps.len() as u64, "request")),
+            predicted,
         ),
         figure(
             "Hit rate",

@@ -49,13 +49,13 @@ pub fn Requests() -> impl IntoView {
         Some(view! {
             <tr class:selected=move || playground.selected() == number>
                 <th scope="row"><button on:click=move |_| playground.select(number)>{number}</button></th>
+                <td class="words">{logged.model.clone()}</td>
                 <td>{logged.continues}</td>
                 <td>{logged.seconds.map(|it| format!("{it:.0} s"))}</td>
                 <td>{step.usage.prompt.to_string()}</td>
                 <td>{rate(logged.predicted, step)}</td>
                 <td>{rate(logged.reported, step)}</td>
                 <td class="words bad">{step.cause().map(|it| it.label())}</td>
-                <td class="words">{logged.model.clone()}</td>
             </tr>
         })
     };
@@ -74,7 +74,7 @@ pub fn Requests() -> impl IntoView {
         let first = first.filter(|&first| first <= playground.step_count())?;
         Some(view! { <button on:click=move |_| playground.select(first)>{label}</button> })
     };
-    let heads = ["Request", "After", "Time", "Prompt", "Predicted", "Reported", "Miss", "Model"];
+    let heads = ["Request", "Model", "After", "Time", "Prompt", "Predicted", "Reported", "Miss"];
     view! {
         <section class="card all-steps">
             <div class="heading">

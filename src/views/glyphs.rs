@@ -96,7 +96,7 @@ fn sections(playground: Playground, step: &Step, detail: &Detail) -> impl IntoVi
     let mut section = |section: &Section| match section {
         Section::Folded(fold) => {
             last_label = None;
-            folded(playground, fold, timing(time)).into_any()
+            folded(playground, step, fold, timing(time)).into_any()
         }
         Section::Shown { source, label, glyphs } => {
             let tokens = glyphs.iter().flat_map(|glyph| {
@@ -164,9 +164,18 @@ pub fn visible_text(text: &str) -> impl IntoView + use<> {
     pieces.filter(|piece| !piece.is_empty()).map(piece).collect_view()
 }
 
-fn folded(playground: Playground, fold: &Fold, timing: Option<String>) -> impl IntoView + use<> {
+fn folded(
+    playground: Playground,
+    step: &Step,
+    fold: &Fold,
+    timing: Option<String>,
+) -> impl IntoView + use<> {
     let Range { start, end } = fold.tokens;
-    let count = Tokens::from(fold.tokens.len());
+    // As the server counts, so that it agrees with the step's figures.
+    let count = match fold.state {
+        TokenState::Output => Tokens::from(fold.tokens.len()),
+        _ => Tokens((step.count_before(end) - step.count_before(start)).round() as u64),
+    };
     let button = move |label: &'static str, tokens: Range<usize>| {
         let unfold = move |_| {
             focus(".tokens");

@@ -78,7 +78,7 @@ impl Cause {
             Self::Expired => "entry expired",
             Self::Evicted => "no room in the cache",
             Self::OtherWorker => "cold cache",
-            Self::ProviderMiss => "the provider missed",
+            Self::ProviderMiss => "on the provider\u{2019}s side",
         }
     }
 

@@ -5,7 +5,7 @@ use lab_trace::{Content, Step, Tokens, counted, requests};
 use crate::Log;
 use crate::entry::Entry;
 
-/// In tokens. No provider stores less.
+/// In tokens. The usual minimum, below which many providers store nothing.
 const WORTH_CACHING: u64 = 1024;
 
 /// New conversations that did not read the system prompt and the tools which they share with an earlier request.

@@ -14,6 +14,8 @@ pub struct Condition {
     /// Those of these that it has, two at least, first occur in this order.
     #[serde(default)]
     order: Vec<String>,
+    /// It has just so many.
+    lines: Option<usize>,
 }
 
 impl Condition {
@@ -23,6 +25,7 @@ impl Condition {
             self.has.iter().all(|phrase| text.contains(phrase))
                 && !self.lacks.iter().any(|phrase| text.contains(phrase))
                 && (self.order.is_empty() || places.len() > 1 && places.is_sorted())
+                && self.lines.is_none_or(|lines| text.lines().count() == lines)
         })
     }
 }

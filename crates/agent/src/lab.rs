@@ -54,8 +54,8 @@ impl Lab {
         let link = Link::parse(&survey.subject.link).0;
         let run = self.sample(&link, link.settings_at(1).seed.wrapping_add(survey.runs.into()));
         if survey.runs == 0 {
-            let last = run.transcripts().last();
-            let says = |phrase: &String| last.is_some_and(|it| it.prompt_text().contains(phrase));
+            let last = run.transcripts().next_back().map(|it| it.prompt_text());
+            let says = |phrase: &String| last.as_ref().is_some_and(|it| it.contains(phrase));
             survey.found = survey.subject.phrases.iter().map(says).collect();
         }
         survey.add(run.trace);
@@ -125,7 +125,7 @@ impl Lab {
         let exchange = Exchange::new(play.agent.seconds, request, reply);
         let (record, progress) =
             play.take(question, exchange, Author::Mock(decision), self.vocabulary());
-        run.push(Rc::new(record), &mut self.renderer);
+        run.push(record, &mut self.renderer);
         progress
     }
 }

@@ -1,7 +1,9 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
-use lab_prompt::{Exchange, Layout, Mask, Part, Piece, Renderer, Request, Vocabulary};
+use lab_prompt::{
+    Exchange, Layout, Mask, PackedExchange, PackedList, Part, Piece, Renderer, Request, Vocabulary,
+};
 use lab_settings::{Link, Settings};
 use lab_trace::{Author, Ending};
 
@@ -19,6 +21,7 @@ pub struct Play {
     pub(crate) scenario: &'static Scenario,
     pub(crate) agent: Agent,
     watch: LoopWatch,
+    last: Option<Rc<Record>>,
 }
 
 /// One step's request, waiting for a reply.
@@ -54,6 +57,7 @@ impl Play {
             scenario,
             agent: Agent::new(scenario),
             watch: LoopWatch::default(),
+            last: None,
         }
     }
 
@@ -64,7 +68,11 @@ impl Play {
         for record in records {
             let request = play.repeat(record, record.settings.clone())?;
             let hash = |part: &Part| part.block.hash();
-            request.parts().map(hash).eq(record.exchange.request.parts().map(hash)).then_some(())?;
+            request
+                .parts()
+                .map(hash)
+                .eq(record.exchange.unpack().request.parts().map(hash))
+                .then_some(())?;
         }
         Some(play)
     }
@@ -80,7 +88,8 @@ impl Play {
     }
 
     pub fn ask(&mut self, settings: Settings) -> ControlFlow<Ending, Question> {
-        stall::within_limit(self.agent.step + 1, settings.limit)?;
+        let limit = if settings.limit == 0 { self.scenario.limit } else { settings.limit };
+        stall::within_limit(self.agent.step + 1, limit)?;
         self.agent.advance(&settings);
         let (step, editable) = (self.agent.step, self.agent.editable(&settings));
         let mut notices = vec![];
@@ -109,25 +118,26 @@ impl Play {
         mut exchange: Exchange,
         author: Author,
         vocabulary: Rc<dyn Vocabulary>,
-    ) -> (Record, ControlFlow<Ending>) {
+    ) -> (Rc<Record>, ControlFlow<Ending>) {
         let Question { settings, request, editable, reminder, phase, .. } = question;
         let Turn { failed, finished } = self.agent.take(&request, &exchange.reply, &settings);
         let progress = self.watch.observe(&request, &exchange.reply, failed);
         exchange.failed = failed;
-        let files = self.agent.files();
+        let (files, last) = (self.agent.files(), self.last.as_deref());
         let record = Record {
             mask: describe(&request.mask, phase),
             phase: Some(phase.name.clone()),
             obeyed: request.allows_reply(&exchange.reply),
             checks: self.scenario.judge(&files),
-            exchange: Rc::new(exchange),
+            exchange: PackedExchange::new(exchange, last.map(|it| &it.exchange)),
+            editable: PackedList::new(&editable, last.map(|it| &it.editable)),
             settings,
             vocabulary,
             reminder,
             author,
             files,
-            editable,
         };
+        let record = self.last.insert(Rc::new(record)).clone();
         (record, if finished { Break(Ending::Finished) } else { progress })
     }
 
@@ -137,7 +147,7 @@ impl Play {
         if let Some(text) = &record.reminder {
             self.remind(&mut question, text.clone());
         }
-        self.agent.take(&question.request, &record.exchange.reply, &question.settings);
+        self.agent.take(&question.request, record.exchange.reply(), &question.settings);
         Some(question.request)
     }
 }

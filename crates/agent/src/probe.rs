@@ -46,13 +46,13 @@ pub fn context(
 pub fn has(link: &Link, records: &[Rc<Record>], factor: Factor) -> bool {
     let play = Play::new(link);
     records.iter().any(|record| match factor {
-        Factor::Errors => record.exchange.failed,
+        Factor::Errors => record.exchange.has_failed(),
         Factor::Plan => only_writes_the_plan(&play, record),
     })
 }
 
 fn only_writes_the_plan(play: &Play, record: &Record) -> bool {
-    let mut calls = record.exchange.reply.iter().filter_map(|part| part.block.call()).peekable();
+    let mut calls = record.exchange.reply().iter().filter_map(|part| part.block.call()).peekable();
     calls.peek().is_some() && calls.all(|(_, arguments)| play.scenario.writes_plan(arguments))
 }
 
@@ -64,8 +64,8 @@ pub fn pick(reply: &[Part], records: &[Rc<Record>]) -> Pick {
         Some(call) => call.call().and_then(|(_, it)| it.as_object()?.values().next()?.as_str()),
         None => of_kind(Kind::Text).map(Block::text),
     };
-    let failures = records.iter().filter(|record| record.exchange.failed);
-    let mut failed = failures.flat_map(|record| &record.exchange.reply);
+    let failures = records.iter().filter(|record| record.exchange.has_failed());
+    let mut failed = failures.flat_map(|record| record.exchange.reply());
     Pick {
         tool: call.and_then(Block::called).map(String::from),
         subject: subject.unwrap_or_default().chars().take(SUBJECT_CHARACTERS).collect(),

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use lab_prompt::{Exchange, Layout, Part, Vocabulary};
+use lab_prompt::{Layout, PackedExchange, PackedList, Part, Vocabulary};
 use lab_settings::Settings;
 use lab_trace::{Author, Check};
 
@@ -9,7 +9,7 @@ use crate::world::Files;
 
 /// All that happened at one step. Every figure is worked out from this, and none is kept in it.
 pub struct Record {
-    pub exchange: Rc<Exchange>,
+    pub exchange: PackedExchange,
     /// With the rules and prices of the server that answered.
     pub settings: Settings,
     pub vocabulary: Rc<dyn Vocabulary>,
@@ -25,7 +25,7 @@ pub struct Record {
     pub files: Rc<Files>,
     pub checks: Vec<Check>,
     /// Before this step's edits.
-    pub editable: Vec<Part>,
+    pub editable: PackedList<Part>,
 }
 
 impl Record {

@@ -1,7 +1,7 @@
 use std::rc::Rc;
 
 use lab_cache::Ledger;
-use lab_prompt::{Part, Renderer, Transcript};
+use lab_prompt::{PackedTranscript, Part, Renderer, Transcript};
 use lab_settings::Link;
 use lab_trace::{Author, Detail, Ending, File, Live, Message, Query, Trace};
 
@@ -19,7 +19,7 @@ pub struct Run {
     pub editable_next: Option<Vec<Part>>,
     /// One of each for each of the trace's steps.
     records: Vec<Rc<Record>>,
-    transcripts: Vec<Rc<Transcript>>,
+    transcripts: Vec<PackedTranscript>,
     ledger: Ledger,
 }
 
@@ -46,7 +46,7 @@ impl Run {
         if !Rc::ptr_eq(renderer.vocabulary(), &record.vocabulary) {
             *renderer = Renderer::new(record.vocabulary.clone());
         }
-        let (exchange, tariff) = (&record.exchange, tariff(&record.settings));
+        let (exchange, tariff) = (Rc::new(record.exchange.unpack()), tariff(&record.settings));
         let traffic = traffic(&record.settings, self.records.len() as u32);
         let (mut step, transcript) = self.ledger.record(
             exchange.clone(),
@@ -59,7 +59,7 @@ impl Run {
             step.live = Some(Live {
                 model: call.model.clone(),
                 reported: exchange.reported,
-                cost: tariff.reported_cost(exchange),
+                cost: tariff.reported_cost(&exchange),
                 first_token: call.first_token,
                 enforcement: call.enforcement,
                 obeyed: record.obeyed,
@@ -67,7 +67,7 @@ impl Run {
         }
         self.trace.steps.push(step);
         self.trace.checks.clone_from(&record.checks);
-        self.transcripts.push(transcript);
+        self.transcripts.push(PackedTranscript::new(&transcript, self.transcripts.last()));
         self.records.push(record);
     }
 
@@ -75,8 +75,8 @@ impl Run {
         &self.records
     }
 
-    pub fn transcripts(&self) -> impl Iterator<Item = &Transcript> {
-        self.transcripts.iter().map(Rc::as_ref)
+    pub fn transcripts(&self) -> impl DoubleEndedIterator<Item = Transcript> {
+        self.transcripts.iter().map(PackedTranscript::unpack)
     }
 
     /// A step past the end means the last. `None` if the run has no steps.
@@ -87,10 +87,10 @@ impl Run {
             query.step.or(probed).or_else(|| self.trace.worst_miss()).unwrap_or(last).min(last);
         let step = self.trace.step(number)?;
         let (record, transcript) =
-            (&self.records[number as usize - 1], &self.transcripts[number as usize - 1]);
+            (&self.records[number as usize - 1], self.transcripts[number as usize - 1].unpack());
         let (edit_step, editable) = match &self.editable_next {
-            Some(editable) => (last + 1, editable),
-            None => (number, &record.editable),
+            Some(editable) => (last + 1, editable.clone()),
+            None => (number, record.editable.unpack()),
         };
         let file =
             |(path, text): (&String, &Rc<str>)| File { path: path.clone(), text: text.to_string() };
@@ -99,7 +99,7 @@ impl Run {
         let miss = step.miss.as_ref().filter(|_| self.editable_next.is_none());
         Some(Detail {
             step: number,
-            sections: token_view::sections(transcript, step, &query.unfolded),
+            sections: token_view::sections(&transcript, step, &query.unfolded),
             mask: record.mask.clone(),
             phase: record.phase.clone(),
             author: record.author.clone(),
@@ -109,7 +109,7 @@ impl Run {
             edit_step,
             editable: editable.iter().map(|part| part.source).collect(),
             message: edited.map(message),
-            opening: self.records[0].editable.iter().map(message).collect(),
+            opening: self.records[0].editable.unpack().iter().map(message).collect(),
         })
     }
 }

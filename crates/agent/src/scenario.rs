@@ -18,6 +18,8 @@ use crate::world::{Effect, Files, Stage};
 pub struct Scenario {
     /// The simulated time of the first request.
     pub start: DateTime,
+    /// In steps, unless the settings name another.
+    pub limit: u32,
     pub system: String,
     pub task: String,
     /// Names in the `toolbox`, in the order in which requests define them.
@@ -97,6 +99,7 @@ impl Scenario {
             ScenarioName::Build => load!("build.toml"),
             ScenarioName::Resumes => load!("resumes.toml"),
             ScenarioName::Sprawl => load!("sprawl.toml"),
+            ScenarioName::Stocktake => load!("stocktake.toml"),
         }
     }
 

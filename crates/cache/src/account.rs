@@ -38,7 +38,7 @@ impl Account<'_> {
         let earlier = self.previous.map(|sent| {
             let limit = comparison.changed_by().unwrap_or(sent.transcript.context_len());
             let limit = limit.min(transcript.context_len());
-            Earlier { sent, kept: transcript.first_difference(&sent.transcript, 0..limit) }
+            Earlier { sent, kept: transcript.first_difference(sent.transcript.pieces(), 0..limit) }
         });
         let is_guessed = exchange.request.server.is_some() && exchange.output_ids.is_none();
         let scale =

@@ -83,7 +83,6 @@ impl Tariff {
         let count = |state| in_state(state).map(|stretch| stretch.count).sum();
         let over_a_hit =
             |it: &Stretch| Usd(uncached(&it.tokens).0 - bill(it.count.0, prices.cached).0);
-        let wait = |tokens: u64| Seconds(tokens as f64 / self.prefill_tokens_per_second);
         Usage {
             prompt: Tokens(prompt),
             cached: Tokens(cached),
@@ -96,8 +95,7 @@ impl Tariff {
                 + bill(output.0, prices.output),
             cost_without_cache: bill(prompt, prices.input) + bill(output.0, prices.output),
             wasted: in_state(TokenState::Again).map(over_a_hit).fold(Usd(0.0), Add::add),
-            wait: wait(prompt - cached),
-            wait_without_cache: wait(prompt),
+            wait: Seconds((prompt - cached) as f64 / self.prefill_tokens_per_second),
         }
     }
 

@@ -86,7 +86,7 @@ impl Serialize for Steps<'_> {
     }
 }
 
-fn step_report<'a>(step: &'a Step, transcript: Option<&Transcript>) -> StepReport<'a> {
+fn step_report(step: &Step, transcript: Option<Transcript>) -> StepReport<'_> {
     StepReport {
         figures: figures(step.usage, step.counts),
         tool: step.tool.as_deref(),

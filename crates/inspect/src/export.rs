@@ -29,13 +29,14 @@ pub fn export(out: &mut impl Write, run: &Run) -> io::Result<()> {
         let provider = PROVIDERS.iter().find(|it| it.name == provider).expect("a listed provider");
         let target = Target::new(provider, provider.text("url").unwrap_or_default(), model, false);
         let sampling = Sampling { temperature: record.settings.temperature, seed: 0 };
-        let http = lab_wire::encode(&record.exchange.request, &target, sampling)
+        let exchange = record.exchange.unpack();
+        let http = lab_wire::encode(&exchange.request, &target, sampling)
             .expect("these models take any request");
         let body: Value = http.body.unwrap_or_default().parse()?;
         writeln!(
             out,
             "{}",
-            json!({"timestamp": START + record.exchange.time, "request": {"url": http.url, "body": body}})
+            json!({"timestamp": START + exchange.time, "request": {"url": http.url, "body": body}})
         )?;
     }
     Ok(())

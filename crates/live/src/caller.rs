@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
 
 use jiff::Timestamp;
-use lab_agent::{Play, Question, tariff};
+use lab_agent::{Play, Question, Record, tariff};
 use lab_prompt::{Block, Exchange, Kind, Marker, Part, Renderer, Request, Vocabulary, parse_reply};
 use lab_settings::Api;
 use lab_trace::{Call, Source, Usd};
@@ -88,12 +88,11 @@ impl<'a, N: Network> Caller<'a, N> {
 
     /// A prediction is exact only if we know what the slot holds. So unless that is still the `last`
     /// step, the slot is cleared, and goes by a new name from which the ledger learns that.
-    pub fn follow(&mut self, last: Option<&Rc<Exchange>>) {
+    pub fn follow(&mut self, last: Option<&Rc<Record>>) {
         let held = self.line.memory.last_step.borrow().upgrade();
         let name = &self.server;
-        let is_held =
-            |last: &&Rc<Exchange>| held.as_ref().is_some_and(|held| Rc::ptr_eq(held, last));
-        match last.filter(is_held).and_then(|last| last.request.server.clone()) {
+        let is_held = |last: &&Rc<Record>| held.as_ref().is_some_and(|held| Rc::ptr_eq(held, last));
+        match last.filter(is_held).and_then(|last| last.exchange.unpack().request.server) {
             _ if self.line.target.api != Api::Completion => {}
             Some(server) if server.starts_with(&**name) => self.server = server,
             _ => {

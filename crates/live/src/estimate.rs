@@ -20,7 +20,7 @@ pub fn estimate(job: &Job, start: &Start, lab: &mut Lab) -> Result<Estimate, Hal
     let run = lab.rehearse(start.play()?, steps, |settings| job.target.serve(settings));
     let trace = &run.trace;
     if let Some(first) = run.records().first() {
-        let request = &first.exchange.request;
+        let request = &first.exchange.unpack().request;
         let (prompt, output) =
             most_tokens(request, &job.target, &mut Renderer::new(lab.vocabulary()));
         let next = tariff(&first.settings).worst_case(request, prompt, output);

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Weak;
 
 use jiff::fmt::rfc2822::DateTimeParser;
-use lab_prompt::Exchange;
+use lab_agent::Record;
 use lab_protocol::{Event, Key};
 use lab_settings::Target;
 use lab_trace::{Http, Seconds};
@@ -54,7 +54,7 @@ pub struct Memory {
     /// The time before which it asked not to be called.
     not_before: Cell<f64>,
     /// The last that it was sent, if that was a step of a run and came to its end.
-    pub(crate) last_step: RefCell<Weak<Exchange>>,
+    pub(crate) last_step: RefCell<Weak<Record>>,
 }
 
 impl<N: Network> Line<'_, N> {

@@ -89,7 +89,7 @@ impl<N: Network> Session<'_, N> {
     async fn steps(&self, caller: &mut Caller<'_, N>, count: u32) -> Result<(), Halt> {
         let (mut play, target) = (self.start.play()?, &self.job.target);
         let mut counter = Renderer::new(self.stand_in.clone());
-        caller.follow(self.start.records.last().map(|record| &record.exchange));
+        caller.follow(self.start.records.last());
         for _ in 0..count {
             let mut question = match play.ask(target.serve(play.settings())) {
                 Continue(question) => question,
@@ -106,7 +106,7 @@ impl<N: Network> Session<'_, N> {
             let notices = std::mem::take(&mut question.notices);
             let author = Author::Real(Box::new(call));
             let (record, progress) = play.take(question, exchange, author, caller.vocabulary());
-            self.line.memory.last_step.replace(Rc::downgrade(&record.exchange));
+            self.line.memory.last_step.replace(Rc::downgrade(&record));
             let (ending, outcome) = match (progress, shortfall) {
                 (Break(Ending::Finished), Some(halt)) => (Ending::Open, Some(Err(halt))),
                 (Break(ending), _) => (ending, Some(Ok(()))),
@@ -115,7 +115,7 @@ impl<N: Network> Session<'_, N> {
             self.write(|tape| {
                 tape.run.link = self.start.link.clone();
                 tape.run.trace.notices.extend(notices);
-                tape.push(Rc::new(record));
+                tape.push(record);
                 tape.end(ending, Some(&play));
             });
             if let Some(outcome) = outcome {

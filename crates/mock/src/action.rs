@@ -4,15 +4,17 @@ use std::rc::Rc;
 use lab_prompt::{Block, Kind};
 use serde_json::{Map, json};
 
+type Text<'a> = Cow<'a, str>;
+
 /// Something that the mock may do.
 #[derive(Clone, Debug)]
 pub enum Action<'a> {
-    Call { tool: &'a str, arguments: Vec<(&'a str, Cow<'a, str>)> },
-    Say(Cow<'a, str>),
+    Call { tool: Text<'a>, arguments: Vec<(Text<'a>, Text<'a>)> },
+    Say(Text<'a>),
 }
 
 impl<'a> Action<'a> {
-    pub fn tool(&self) -> Option<&'a str> {
+    pub fn tool(&self) -> Option<&str> {
         match self {
             Self::Call { tool, .. } => Some(tool),
             Self::Say(_) => None,
@@ -20,7 +22,7 @@ impl<'a> Action<'a> {
     }
 
     /// A text reply has none.
-    pub fn arguments(&self) -> &[(&'a str, Cow<'a, str>)] {
+    pub fn arguments(&self) -> &[(Text<'a>, Text<'a>)] {
         match self {
             Self::Call { arguments, .. } => arguments,
             Self::Say(_) => &[],

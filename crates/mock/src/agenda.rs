@@ -151,8 +151,8 @@ impl<'a> Mind<'a> {
         };
         let action = |form: &'a Form| match form {
             Form::Call { tool, with } => {
-                let arguments = with.iter().map(|(name, it)| (name.as_str(), fill(it).into()));
-                Action::Call { tool, arguments: arguments.collect() }
+                let arguments = with.iter().map(|(name, it)| (name.into(), fill(it).into()));
+                Action::Call { tool: tool.into(), arguments: arguments.collect() }
             }
             Form::Say { say } => Action::Say(fill(say).into()),
         };

@@ -3,11 +3,13 @@
 //! An item is a fact, or a past call with its result. A fact that stands several times counts once,
 //! at its last copy, so repeating it helps only by moving it nearer the end.
 
+use std::rc::Rc;
+
 use lab_prompt::{Kind, Piece};
 use lab_trace::{Glance, Source};
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::action::Action;
 use crate::reading::{Fact, Reading};
@@ -44,7 +46,7 @@ impl<T> Item<T> {
 }
 
 pub struct PastCall<'a> {
-    pub action: Action<'a>,
+    pub action: &'a Action<'a>,
     pub failed: bool,
     /// That of its result.
     pub shape: u64,
@@ -60,17 +62,19 @@ impl<'a> Attention<'a> {
     /// `readings` has one entry for each of `pieces`.
     pub fn new(
         pieces: &'a [Piece],
-        readings: &[&'a Reading<'a>],
+        readings: &'a [Rc<Reading<'a>>],
         Temperament { fade, span, .. }: Temperament,
         rng: Pcg64Mcg,
     ) -> Self {
         let mut eye = Eye { pieces, fade, span, rng };
-        let mut attention = Self { facts: vec![], calls: vec![] };
-        let mut seen = FxHashSet::default();
+        let facts = readings.iter().map(|reading| reading.facts.len()).sum();
+        let mut attention =
+            Self { facts: Vec::with_capacity(facts), calls: Vec::with_capacity(pieces.len() / 2) };
+        let mut seen = FxHashSet::with_capacity_and_hasher(facts, FxBuildHasher);
         let is_error = |block: usize| readings.get(block).is_some_and(|reading| reading.is_error);
         for (block, (piece, reading)) in pieces.iter().zip(readings).enumerate().rev() {
             let failed = piece.block().kind() == Kind::Call && is_error(block + 1);
-            if let Some(action) = reading.call() {
+            if let Some(action) = &reading.call {
                 let result = (block + 1).min(pieces.len() - 1);
                 attention.calls.push(
                     eye.look(result, PastCall { action, failed, shape: readings[result].shape }),

@@ -30,7 +30,7 @@ pub struct Temperament {
 pub struct Mock<'p> {
     playbook: &'p Playbook,
     /// Only saves work: no reply depends on an earlier one.
-    readings: FxHashMap<u64, Reading<'p>>,
+    readings: FxHashMap<u64, Rc<Reading<'p>>>,
 }
 
 impl<'p> Mock<'p> {
@@ -47,13 +47,11 @@ impl<'p> Mock<'p> {
         temperament: Temperament,
         seed: u64,
     ) -> (Rc<Block>, Decision) {
-        for block in pieces.iter().map(|piece| piece.block()) {
-            self.readings
-                .entry(Reading::key(block))
-                .or_insert_with(|| Reading::new(self.playbook, block));
-        }
-        let readings: Vec<_> =
-            pieces.iter().map(|p| &self.readings[&Reading::key(p.block())]).collect();
+        let read = |block| {
+            let reading = self.readings.entry(Reading::key(block));
+            reading.or_insert_with(|| Rc::new(Reading::new(self.playbook, block))).clone()
+        };
+        let readings: Vec<_> = pieces.iter().map(Piece::block).map(read).collect();
         let tools = readings.iter().filter_map(|reading| reading.tool.as_ref());
 
         // The roll comes first, so that it does not depend on how many items there are to notice.
@@ -61,7 +59,7 @@ impl<'p> Mock<'p> {
         let roll = rng.random();
         let attention = Attention::new(pieces, &readings, temperament, rng);
         let agenda = Agenda::new(self.playbook, pieces, &attention);
-        let scorer = Scorer { temperament, tools: tools.collect(), attention: &attention };
+        let scorer = Scorer::new(temperament, tools.collect(), &attention);
         let candidates = scorer.candidates(&agenda);
         let draw = Draw::new(&candidates, request, temperament.temperature, roll);
 
@@ -87,7 +85,7 @@ impl<'p> Mock<'p> {
     pub fn understood(&self, block: &Block) -> Vec<String> {
         let reading = Reading::new(self.playbook, block);
         let error = reading.is_error.then_some(ERROR_MARK);
-        let whole_call = reading.call().map(|_| block.text());
+        let whole_call = reading.call.as_ref().map(|_| block.text());
         let facts = reading.facts.iter().map(|fact| fact.quote.as_str());
         facts.chain(error).chain(whole_call).map(String::from).collect()
     }

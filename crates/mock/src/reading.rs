@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use lab_prompt::{Block, Kind};
 use rustc_hash::FxHashSet;
 use serde_json::Value;
@@ -19,8 +21,8 @@ const SHAPE_LINES: usize = 5;
 #[derive(Default)]
 pub struct Reading<'p> {
     pub facts: Vec<Fact<'p>>,
-    /// For a call: its tool, and those of its arguments that are text.
-    call: Option<(String, Vec<(String, String)>)>,
+    /// With those of its arguments that are text.
+    pub call: Option<Action<'p>>,
     pub tool: Option<Tool>,
     pub is_error: bool,
     /// Equal for texts that look alike at a glance.
@@ -51,13 +53,16 @@ impl<'p> Reading<'p> {
             Kind::Tool => Self { tool: Tool::defined_by(block), ..Self::default() },
             Kind::Call => {
                 let object = block.json().and_then(|json| json["arguments"].as_object());
-                let text =
-                    |(key, value): (&String, &Value)| Some((key.clone(), value.as_str()?.into()));
-                let arguments: Vec<(_, String)> =
+                let text = |(key, value): (&String, &Value)| {
+                    Some((key.clone().into(), value.as_str()?.to_owned().into()))
+                };
+                let arguments: Vec<(_, Cow<str>)> =
                     object.into_iter().flatten().filter_map(text).collect();
                 Self {
                     facts: arguments.iter().flat_map(|(_, text)| facts(playbook, text)).collect(),
-                    call: block.tool_name().map(|tool| (tool.into(), arguments)),
+                    call: block
+                        .tool_name()
+                        .map(|tool| Action::Call { tool: tool.to_owned().into(), arguments }),
                     ..Self::default()
                 }
             }
@@ -75,12 +80,6 @@ impl<'p> Reading<'p> {
     /// Blocks with the same key have the same reading.
     pub fn key(block: &Block) -> u64 {
         if block.kind() == Kind::Tool { block.content_hash() } else { block.hash() }
-    }
-
-    pub fn call(&self) -> Option<Action<'_>> {
-        let (tool, arguments) = self.call.as_ref()?;
-        let arguments = arguments.iter().map(|(key, value)| (key.as_str(), value.into())).collect();
-        Some(Action::Call { tool, arguments })
     }
 }
 

@@ -50,7 +50,7 @@ fn same_answer<'a>(
     let rounds = calls.windows(2).rev().skip(cycle - 1).step_by(cycle);
     let alike =
         rounds.take_while(|round| round[0].shape == shape && round[1].action.tool() == Some(tool));
-    let answers = alike.map(|round| &round[1].action);
+    let answers = alike.map(|round| round[1].action);
     intended.arguments().iter().enumerate().find_map(|(index, (name, own))| {
         let usual = answers.clone().next()?.argument(name).filter(|usual| usual != own)?;
         let rounds = answers.clone().take_while(|it| it.argument(name) == Some(usual)).count();
@@ -58,7 +58,7 @@ fn same_answer<'a>(
         (rounds > 1).then(|| {
             let mut arguments = intended.arguments().to_vec();
             arguments[index].1 = usual.into();
-            (Action::Call { tool, arguments }, rounds)
+            (Action::Call { tool: tool.to_owned().into(), arguments }, rounds)
         })
     })
 }

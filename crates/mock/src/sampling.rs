@@ -20,7 +20,8 @@ pub struct Draw {
 impl Draw {
     /// `roll` is uniform from 0 to 1. The mask must allow some candidate.
     pub fn new(candidates: &[Candidate], request: &Request, temperature: f64, roll: f64) -> Self {
-        let masked = |it: &Candidate| request.allows(it.action.tool()).then_some(it.score);
+        let allows = request.allowance();
+        let masked = |it: &Candidate| allows(it.action.tool()).then_some(it.score);
         let before = softmax(candidates.iter().map(|it| Some(it.score)).collect(), temperature);
         let after = softmax(candidates.iter().map(masked).collect(), temperature);
 

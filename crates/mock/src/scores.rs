@@ -1,7 +1,10 @@
 //! Candidate actions and their logits: the agenda, shaped by `assume.learn`, `assume.confuse` and
 //! `assume.imitate`. The best way of the most urgent intent scores 0.
 
+use std::hash::BuildHasher;
+
 use libm::{exp, log, log1p};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Temperament;
 use crate::action::Action;
@@ -30,12 +33,26 @@ pub struct Candidate<'a> {
 }
 
 pub struct Scorer<'a> {
-    pub temperament: Temperament,
-    pub tools: Vec<&'a Tool>,
-    pub attention: &'a Attention<'a>,
+    temperament: Temperament,
+    tools: Vec<&'a Tool>,
+    by_name: FxHashMap<&'a str, &'a Tool>,
+    attention: &'a Attention<'a>,
+    /// The calls that were noticed to have failed.
+    failures: Vec<&'a Action<'a>>,
 }
 
 impl<'a> Scorer<'a> {
+    pub fn new(
+        temperament: Temperament,
+        tools: Vec<&'a Tool>,
+        attention: &'a Attention<'a>,
+    ) -> Self {
+        let by_name = tools.iter().rev().map(|&tool| (tool.name.as_str(), tool)).collect();
+        let failures =
+            attention.noticed_calls().filter(|call| call.failed).map(|call| call.action).collect();
+        Self { temperament, tools, by_name, attention, failures }
+    }
+
     /// Holds a text reply and a call of each defined tool, so that no possible mask empties it.
     pub fn candidates(&self, agenda: &Agenda<'a>) -> Vec<Candidate<'a>> {
         let mut offers = Vec::new();
@@ -69,11 +86,18 @@ impl<'a> Scorer<'a> {
     /// Drops the offers that cannot be made, and adds up those of one action.
     fn merge(&self, offers: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
         let mut candidates: Vec<Candidate> = Vec::new();
+        let mut by_tool = FxHashMap::<_, Vec<usize>>::default();
         for mut offer in offers {
             offer.score += self.availability(&offer.action);
-            match candidates.iter_mut().find(|known| known.action == offer.action) {
-                Some(known) => known.score = log_sum(known.score, offer.score),
-                None if offer.score.is_finite() => candidates.push(offer),
+            let alike = by_tool.entry(FxBuildHasher.hash_one(offer.action.tool())).or_default();
+            match alike.iter().find(|&&index| candidates[index].action == offer.action) {
+                Some(&index) => {
+                    candidates[index].score = log_sum(candidates[index].score, offer.score)
+                }
+                None if offer.score.is_finite() => {
+                    alike.push(candidates.len());
+                    candidates.push(offer);
+                }
                 None => {}
             }
         }
@@ -111,12 +135,7 @@ impl<'a> Scorer<'a> {
     }
 
     fn lesson(&self, action: &Action) -> f64 {
-        let mut failures = self.attention.noticed_calls().filter(|call| call.failed);
-        if failures.any(|call| call.action == *action) {
-            self.temperament.learn * LESSON
-        } else {
-            0.0
-        }
+        if self.failures.contains(&action) { self.temperament.learn * LESSON } else { 0.0 }
     }
 
     /// 0 for what the request offers, less for a tool known only from the history, else minus infinity.
@@ -127,15 +146,15 @@ impl<'a> Scorer<'a> {
     }
 
     fn tool(&self, name: &str) -> Option<&'a Tool> {
-        self.tools.iter().copied().find(|tool| tool.name == name)
+        self.by_name.get(name).copied()
     }
 }
 
 /// A call of `tool` with the arguments that were meant for another.
 fn misapplied<'a>(tool: &'a Tool, meant: &Action) -> Action<'a> {
     let value = |name| meant.argument(name).unwrap_or(meant.subject()).to_owned().into();
-    let arguments = tool.required.iter().map(|name| (name.as_str(), value(name))).collect();
-    Action::Call { tool: &tool.name, arguments }
+    let arguments = tool.required.iter().map(|name| (name.into(), value(name))).collect();
+    Action::Call { tool: tool.name.as_str().into(), arguments }
 }
 
 fn log_sum(a: f64, b: f64) -> f64 {

@@ -13,9 +13,9 @@ pub struct Chunk {
 
 impl Chunk {
     pub(crate) fn new(block: Rc<Block>, frame: Frame, vocabulary: &dyn Vocabulary) -> Self {
-        let Frame { opens, lead, tail, closes } = frame;
-        let text = [opens.unwrap_or(""), lead, block.text(), tail, if closes { "" } else { "\n" }];
-        let mut ids = opens.map(|_| vocabulary.marker(Marker::TurnStart)).unwrap_or_default();
+        let (Frame { opens, closes, .. }, (lead, tail)) = (frame, frame.around(block.kind()));
+        let text = [lead.as_str(), block.text(), tail, if closes { "" } else { "\n" }];
+        let mut ids = if opens { vocabulary.marker(Marker::TurnStart) } else { vec![] };
         ids.extend(vocabulary.encode(&text.concat()));
         if closes {
             ids.extend(vocabulary.marker(Marker::TurnEnd));
@@ -29,21 +29,22 @@ impl Chunk {
         let turn = vocabulary.decode(&ids);
         let text = turn.split_once(ASSISTANT).map_or(&*turn, |(_, text)| text);
         let closed = text.strip_suffix(Marker::TurnEnd.text());
-        let frame = Frame { closes: closed.is_some(), ..Frame::turn(Kind::Text) };
+        let mut frame = Frame::within_turn(0, 1);
+        frame.closes = closed.is_some();
         ids.extend(vocabulary.encode("\n"));
         Self { block: Block::new(Kind::Text, closed.unwrap_or(text)), ids: ids.into(), frame }
     }
 
     /// The template's text before the block's own.
     pub fn lead(&self) -> String {
-        let opening = self.frame.opens.map(|role| [Marker::TurnStart.text(), role].concat());
-        opening.unwrap_or_default() + self.frame.lead
+        let marker = if self.frame.opens { Marker::TurnStart.text() } else { "" };
+        [marker, &self.frame.around(self.block.kind()).0].concat()
     }
 
     /// The template's text after the block's own.
     pub fn tail(&self) -> String {
-        [self.frame.tail, if self.frame.closes { Marker::TurnEnd.text() } else { "" }, "\n"]
-            .concat()
+        let marker = if self.frame.closes { Marker::TurnEnd.text() } else { "" };
+        [self.frame.around(self.block.kind()).1, marker, "\n"].concat()
     }
 
     pub fn text(&self) -> String {

@@ -51,78 +51,76 @@ pub enum Layout {
     ToolsFirst,
 }
 
-/// The template's text around one block.
+/// Where a block stands, which with its kind decides the template's text around it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Frame {
-    /// The line that names the role, after [`Marker::TurnStart`], if the block opens a turn.
-    pub opens: Option<&'static str>,
-    pub lead: &'static str,
-    pub tail: &'static str,
+    /// Whether [`Marker::TurnStart`] and the line that names the role stand before it.
+    pub opens: bool,
     /// Whether [`Marker::TurnEnd`] stands before the newline that ends every frame.
     pub closes: bool,
+    /// A system prompt whose turn goes on with the tools.
+    introduces_tools: bool,
 }
 
 pub const ASSISTANT: &str = "assistant\n";
+const CALL_LEAD: &str = "<tool_call>\n";
 
 impl Frame {
-    /// For a block that is a whole turn.
-    pub fn turn(kind: Kind) -> Self {
+    /// For one of the `count` blocks of a turn.
+    pub fn within_turn(index: usize, count: usize) -> Self {
+        Self { opens: index == 0, closes: index + 1 == count, introduces_tools: false }
+    }
+
+    /// The text before and after a block, without the markers and the last newline.
+    pub fn around(self, kind: Kind) -> (String, &'static str) {
         let (role, lead, tail) = match kind {
-            Kind::System | Kind::Tool => ("system\n", "", ""),
+            Kind::System if self.introduces_tools => {
+                ("system\n", "", concat!("\n\n", tools_head!()))
+            }
+            Kind::System => ("system\n", "", ""),
+            Kind::Tool => (
+                concat!("system\n", tools_head!(), "\n"),
+                "",
+                if self.closes { TOOLS_FOOT } else { "" },
+            ),
             Kind::User => ("user\n", "", ""),
             Kind::Thinking => (ASSISTANT, "<think>\n", "\n</think>\n"),
             Kind::Text => (ASSISTANT, "", ""),
-            Kind::Call => (ASSISTANT, "<tool_call>\n", "\n</tool_call>"),
+            Kind::Call => (ASSISTANT, CALL_LEAD, "\n</tool_call>"),
             Kind::Result => ("user\n", "<tool_response>\n", "\n</tool_response>"),
         };
-        Self { opens: Some(role), lead, tail, closes: true }
-    }
-
-    /// For one of the `count` blocks of a turn.
-    fn within_turn(self, index: usize, count: usize) -> Self {
-        Self { opens: self.opens.filter(|_| index == 0), closes: index + 1 == count, ..self }
+        ([if self.opens { role } else { "" }, lead].concat(), tail)
     }
 }
 
 /// The request's blocks in reading order, each with its frame.
 pub fn frames(request: &Request, layout: Layout) -> impl Iterator<Item = (&Part, Frame)> {
     let tools_first = layout == Layout::ToolsFirst;
-    let mut system_frame = Frame::turn(Kind::System);
-    if !tools_first && !request.tools.is_empty() {
-        system_frame =
-            Frame { tail: concat!("\n\n", tools_head!()), closes: false, ..system_frame };
-    }
-    let system = (&request.system, system_frame);
-
-    let tools = request.tools.iter().enumerate().map(move |(index, tool)| {
-        let mut frame = Frame::turn(Kind::Tool).within_turn(index, request.tools.len());
-        frame.opens = frame.opens.filter(|_| tools_first);
-        frame.lead = frame.opens.map_or("", |_| concat!(tools_head!(), "\n"));
-        frame.tail = if frame.closes { TOOLS_FOOT } else { "" };
-        (tool, frame)
-    });
-
+    let introduces_tools = !tools_first && !request.tools.is_empty();
+    let system =
+        (&request.system, Frame { opens: true, closes: !introduces_tools, introduces_tools });
+    let tools = turn_frames(&request.tools)
+        .map(move |(tool, frame)| (tool, Frame { opens: frame.opens && tools_first, ..frame }));
     let (before, after) = if tools_first { (None, Some(system)) } else { (Some(system), None) };
     before.into_iter().chain(tools).chain(after).chain(request.turns().flat_map(turn_frames))
 }
 
 pub fn turn_frames(turn: &[Part]) -> impl Iterator<Item = (&Part, Frame)> {
-    let frame = |index, part: &Part| Frame::turn(part.block.kind()).within_turn(index, turn.len());
-    turn.iter().enumerate().map(move |(index, part)| (part, frame(index, part)))
+    turn.iter().enumerate().map(|(index, part)| (part, Frame::within_turn(index, turn.len())))
 }
 
 /// The start of the reply that the harness writes for the model, after [`ASSISTANT`].
 pub fn prefill(mask: &Mask) -> String {
     match mask {
         Mask::Auto | Mask::Reply => String::new(),
-        Mask::Required => Frame::turn(Kind::Call).lead.into(),
+        Mask::Required => CALL_LEAD.into(),
         Mask::Specified(prefix) => call_opening(prefix),
     }
 }
 
 /// A call as far as the end of `name`.
 pub fn call_opening(name: &str) -> String {
-    format!("{}{{\"name\": \"{name}", Frame::turn(Kind::Call).lead)
+    format!("{CALL_LEAD}{{\"name\": \"{name}")
 }
 
 /// The text of a call's block. `arguments` is kept as it is, even if it is no JSON.

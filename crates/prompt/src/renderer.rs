@@ -40,9 +40,8 @@ impl Renderer {
     /// The request's blocks as tokens, without the start of the reply.
     pub fn pieces(&mut self, request: &Request, layout: Layout) -> Vec<Piece> {
         let mut pieces = Vec::with_capacity(request.tools.len() + request.messages.len() + 2);
-        for (part, frame) in hermes::frames(request, layout) {
-            self.push(&mut pieces, part, frame);
-        }
+        hermes::frames(request, layout)
+            .for_each(|(part, frame)| self.push(&mut pieces, part, frame));
         pieces
     }
 

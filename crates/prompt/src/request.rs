@@ -1,6 +1,7 @@
 use std::rc::Rc;
 
 use lab_trace::{Reported, Source};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{Block, Kind};
@@ -79,22 +80,22 @@ impl Request {
 
     /// Whether the mask allows every call of this reply, or its text if it has none.
     pub fn allows_reply(&self, reply: &[Part]) -> bool {
-        let mut calls = reply.iter().filter_map(|part| part.block.called()).peekable();
-        if calls.peek().is_none() {
-            self.allows(None)
-        } else {
-            calls.all(|it| self.allows(Some(it)))
-        }
+        let mut calls = reply.iter().filter_map(|part| part.block.called()).map(Some).peekable();
+        if calls.peek().is_none() { self.allows(None) } else { calls.all(self.allowance()) }
     }
 
     /// Whether decoding can produce a call of `tool`, or for `None` a text reply.
     pub fn allows(&self, tool: Option<&str>) -> bool {
-        match (tool, &self.mask) {
-            // With no constraint, even a tool that does not exist can be named.
-            (_, Mask::Auto) => true,
-            (None, mask) => *mask == Mask::Reply,
-            (Some(tool), _) => self.allowed_tools().any(|name| name == tool),
-        }
+        self.allowance()(tool)
+    }
+
+    /// [`Self::allows`], for asking many times.
+    pub fn allowance(&self) -> impl Fn(Option<&str>) -> bool {
+        let is_free = self.mask == Mask::Auto;
+        let names: FxHashSet<_> =
+            if is_free { FxHashSet::default() } else { self.allowed_tools().collect() };
+        // With no constraint, even a tool that does not exist can be named.
+        move |tool| is_free || tool.map_or(self.mask == Mask::Reply, |tool| names.contains(tool))
     }
 }
 
@@ -114,6 +115,14 @@ impl Part {
 
     pub fn text(source: Source, kind: Kind, text: &str) -> Self {
         Self::new(source, Block::new(kind, text))
+    }
+}
+
+/// By identity, which is quick, and tells apart equal texts that were received differently.
+impl PartialEq for Part {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.block, &other.block)
+            && (self.source, self.breakpoint) == (other.source, other.breakpoint)
     }
 }
 

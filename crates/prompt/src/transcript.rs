@@ -33,7 +33,17 @@ impl Piece {
     }
 }
 
+/// By the identity of its chunk.
+impl PartialEq for Piece {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.chunk, &other.chunk)
+            && (self.source, self.breakpoint, self.start)
+                == (other.source, other.breakpoint, other.start)
+    }
+}
+
 /// The tokens of one exchange: the prompt, then the output.
+#[derive(Clone)]
 pub struct Transcript {
     /// The request's blocks, then the reply's turn, which begins in the prompt, with the prefill.
     pub(crate) pieces: Vec<Piece>,
@@ -77,17 +87,14 @@ impl Transcript {
         &self.pieces[self.index_at(position)]
     }
 
-    /// The ids in `range`, as one slice for each piece.
-    fn slices(&self, range: Range<usize>) -> impl Iterator<Item = &[u32]> {
-        let pieces = self.pieces[self.index_at(range.start)..].iter();
-        pieces.take_while(move |piece| piece.start < range.end).map(move |piece| {
-            let end = range.end.min(piece.end()) - piece.start;
-            &piece.chunk.ids[range.start.saturating_sub(piece.start).min(end)..end]
-        })
+    /// The pieces that hold the tokens in `range`.
+    pub fn pieces_in(&self, range: Range<usize>) -> &[Piece] {
+        let pieces = &self.pieces[self.index_at(range.start)..];
+        &pieces[..pieces.partition_point(|piece| piece.start < range.end)]
     }
 
     pub fn ids(&self, range: Range<usize>) -> impl Iterator<Item = u32> {
-        self.slices(range).flatten().copied()
+        slices(&self.pieces, range).flatten().copied()
     }
 
     pub fn prompt_text(&self) -> String {
@@ -96,18 +103,26 @@ impl Transcript {
         context + &self.vocabulary.decode(&prefill)
     }
 
-    /// The first position in `range` at which the two differ or either ends; else the range's end.
-    /// A chunk that both share is skipped whole, so appending costs no more than what is new.
-    pub fn first_difference(&self, other: &Self, range: Range<usize>) -> usize {
-        let range = range.start..range.end.min(self.end()).min(other.end());
-        let mut position = range.start;
-        for (ours, theirs) in self.slices(range.clone()).zip(other.slices(range.clone())) {
+    /// The first position in `range` at which `other` differs or this one ends; else the range's end.
+    /// `other` holds all of the range. A chunk that both share is skipped whole.
+    pub fn first_difference(&self, other: &[Piece], range: Range<usize>) -> usize {
+        let Range { mut start, end } = range.start..range.end.min(self.end());
+        for (ours, theirs) in slices(&self.pieces, start..end).zip(slices(other, start..end)) {
             if !std::ptr::eq(ours, theirs) {
-                break;
+                let pairs = self.ids(start..end).zip(slices(other, start..end).flatten());
+                return start + pairs.take_while(|(ours, theirs)| ours == *theirs).count();
             }
-            position += ours.len();
+            start += ours.len();
         }
-        let pairs = self.ids(position..range.end).zip(other.ids(position..range.end));
-        position + pairs.take_while(|(ours, theirs)| ours == theirs).count()
+        start
     }
+}
+
+/// The ids in `range`, as one slice for each piece.
+fn slices(pieces: &[Piece], range: Range<usize>) -> impl Iterator<Item = &[u32]> {
+    let first = pieces.partition_point(|piece| piece.start <= range.start).saturating_sub(1);
+    pieces[first..].iter().take_while(move |piece| piece.start < range.end).map(move |piece| {
+        let end = range.end.min(piece.end()) - piece.start;
+        &piece.chunk.ids[range.start.saturating_sub(piece.start).min(end)..end]
+    })
 }

@@ -50,6 +50,7 @@ choice!(ScenarioName {
     Build = "build", "Repair a failing build", "The obvious commands do not work on this machine.";
     Resumes = "resumes", "Screen 20 applicants", "Nearly all are rejected, and two late ones should not be.";
     Sprawl = "sprawl", "Settle 5 returns", "It takes 7 tools, and many more are plugged in.";
+    Stocktake = "stocktake", "Count 240 shelves", "About 600 steps, in which the context only grows.";
 });
 
 choice!(Clock {

@@ -228,9 +228,9 @@ settings! {
     context: usize = 0 =>
         "context", Run, Whole { min: 0, max: 1_000_000_000 }, always,
         "Context window", "In tokens. A longer request overflows. 0 is no limit.";
-    limit: u32 = 200 =>
-        "limit", Run, Whole { min: 1, max: 1000 }, always,
-        "Step limit", "The run is stopped after this many requests.";
+    limit: u32 = 0 =>
+        "limit", Run, Whole { min: 0, max: 1000 }, always,
+        "Step limit", "The run is stopped after this many requests. 0 is 200, or 1,000 for the shelves.";
     template: Template = Template::Off =>
         "template", Run, Choice(Template::ALTERNATIVES), always,
         "Fill in {{now}}", "Whether the system prompt and the user's messages are templates.";

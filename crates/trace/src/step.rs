@@ -142,7 +142,6 @@ pub struct Usage {
     pub wasted: Usd,
     /// Time to first token; always an estimate.
     pub wait: Seconds,
-    pub wait_without_cache: Seconds,
 }
 
 impl Usage {

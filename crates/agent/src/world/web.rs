@@ -25,6 +25,8 @@ struct Template {
     #[serde(flatten)]
     padding: Option<Padding>,
     rows: Option<Vec<Values>>,
+    /// Makes this many pages, which take the rows in turn and get the holes `number` and `next`.
+    series: Option<usize>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -45,6 +47,7 @@ struct Traits {
 struct Page {
     traits: Traits,
     url: String,
+    address: String,
     title: String,
     text: Pattern,
     values: Values,
@@ -56,8 +59,10 @@ impl From<Vec<Template>> for Web {
     fn from(templates: Vec<Template>) -> Self {
         let pages = templates.into_iter().flat_map(|template| {
             let rows = template.rows.unwrap_or_else(|| vec![Values::new()]);
+            let rows = template.series.map(|length| series(&rows, length)).unwrap_or(rows);
             rows.into_iter().map(move |values| Page {
                 url: template.url.fill(&values),
+                address: address(&template.url.fill(&values)).into(),
                 title: template.title.fill(&values),
                 text: template.text.clone(),
                 outage: values.get("outage").or(template.outage.as_ref()).cloned(),
@@ -68,6 +73,20 @@ impl From<Vec<Template>> for Web {
         });
         Self(pages.collect())
     }
+}
+
+/// What is the same in all spellings of a URL.
+fn address(url: &str) -> &str {
+    url.split_once("://").map_or(url, |(_, rest)| rest).trim().trim_end_matches('/')
+}
+
+fn series(rows: &[Values], length: usize) -> Vec<Values> {
+    let numbered = |(number, row): (usize, &Values)| {
+        let place = [("number", number), ("next", number + 1)]
+            .map(|(hole, it)| (hole.into(), it.to_string()));
+        row.clone().into_iter().chain(place).collect()
+    };
+    (1..=length).zip(rows.iter().cycle()).map(numbered).collect()
 }
 
 impl World {
@@ -135,10 +154,8 @@ impl World {
     }
 
     fn page(&self, url: &str) -> Result<&'static Page, String> {
-        fn address(url: &str) -> &str {
-            url.split_once("://").map_or(url, |(_, rest)| rest).trim().trim_end_matches('/')
-        }
-        let page = self.stage.pages.0.iter().find(|page| address(&page.url) == address(url));
+        let wanted = address(url);
+        let page = self.stage.pages.0.iter().find(|page| page.address == wanted);
         page.ok_or_else(|| format!("{url}: 404 Not Found"))
     }
 }

@@ -217,7 +217,7 @@ fn now_is_filled_in_anew_in_the_system_prompt_once_in_a_message_and_only_if_aske
 fn each_phase_can_have_a_mask_of_its_own() {
     let run = run("scenario=intro&recitation=off&mask=specified&phases=auto,,required");
     let mut masks: Vec<_> =
-        run.records().iter().map(|record| record.exchange.request.mask.clone()).collect();
+        run.records().iter().map(|record| record.exchange.unpack().request.mask).collect();
     masks.dedup();
     assert_eq!(masks, [Mask::Auto, Mask::Specified("file_".into()), Mask::Required]);
 }

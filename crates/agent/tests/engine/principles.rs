@@ -9,7 +9,7 @@ use crate::{link, run};
 const PASS: &str = "K7-2291";
 
 fn prompts(run: &Run) -> Vec<String> {
-    run.transcripts().map(Transcript::prompt_text).collect()
+    run.transcripts().map(|it| it.prompt_text()).collect()
 }
 
 fn causes(link: &str) -> Vec<Cause> {
@@ -75,7 +75,7 @@ fn a_request_that_does_not_fit_is_never_sent() {
 #[test]
 fn the_slider_sets_how_many_different_tools_are_defined() {
     let run = run("scenario=sprawl&plugins=0&at.2.plugins=300&at.3.plugins=25");
-    let names = |transcript: &Transcript| {
+    let names = |transcript: Transcript| {
         let tools = transcript.context().iter().filter(|it| it.source == lab_trace::Source::Tool);
         tools
             .filter_map(|it| it.block().tool_name())

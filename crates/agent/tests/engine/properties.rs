@@ -21,7 +21,8 @@ fn afresh(text: &str) -> Vec<u32> {
 }
 
 fn reference_hits(run: &Run, settings: &Settings) -> Vec<usize> {
-    let requests: Vec<_> = run.transcripts().map(reference::Tokens::of).collect();
+    let transcripts: Vec<_> = run.transcripts().collect();
+    let requests: Vec<_> = transcripts.iter().map(reference::Tokens::of).collect();
     match settings.cache {
         CacheName::None => vec![0; requests.len()],
         CacheName::LlamaCpp => reference::llama_cpp(&requests, settings.capacity),
@@ -29,16 +30,17 @@ fn reference_hits(run: &Run, settings: &Settings) -> Vec<usize> {
         CacheName::Vllm => reference::vllm(&requests, settings.capacity, settings.block),
         CacheName::DeepSeek => reference::deepseek(&requests, settings.interval),
         CacheName::OpenAiLegacy => reference::openai_legacy(&requests, settings),
-        CacheName::OpenAi => reference::openai(&run.transcripts().collect::<Vec<_>>(), settings),
+        CacheName::OpenAi => reference::openai(&transcripts, settings),
         CacheName::Anthropic => {
-            let marked = run.transcripts().zip(&run.trace.steps).zip(0..).map(|((it, step), n)| {
-                reference::Marked {
-                    transcript: it,
-                    breakpoints: &step.breakpoints,
-                    tool_choice: tool_choice(it, step.tool.as_deref(), settings),
-                    time: n * u64::from(settings.pause.max(1)),
-                }
-            });
+            let marked =
+                transcripts.iter().zip(&run.trace.steps).zip(0..).map(|((it, step), n)| {
+                    reference::Marked {
+                        transcript: it,
+                        breakpoints: &step.breakpoints,
+                        tool_choice: tool_choice(it, step.tool.as_deref(), settings),
+                        time: n * u64::from(settings.pause.max(1)),
+                    }
+                });
             let lifetime = if settings.ttl == Ttl::OneHour { 3600 } else { 300 };
             let marked: Vec<_> = marked.collect();
             reference::anthropic(&marked, settings.minimum, settings.lookback, lifetime)
@@ -102,7 +104,7 @@ proptest! {
         }
         let run = Lab::default().run(&link);
         for worker in 0..workers {
-            let share: Vec<_> = run.transcripts().skip(worker).step_by(workers).map(reference::Tokens::of).collect();
+            let share: Vec<_> = run.transcripts().skip(worker).step_by(workers).map(|it| reference::Tokens::of(&it)).collect();
             let hits = run.trace.steps.iter().skip(worker).step_by(workers).map(|it| it.usage.cached.0 as usize);
             prop_assert!(hits.eq(reference::sglang(&share, link.settings_at(1).capacity)), "{link}");
         }

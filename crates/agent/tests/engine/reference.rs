@@ -130,7 +130,7 @@ pub fn anthropic(
 }
 
 /// An entry is its tokens, and when it was used.
-pub fn openai(requests: &[&Transcript], settings: &Settings) -> Vec<usize> {
+pub fn openai(requests: &[Transcript], settings: &Settings) -> Vec<usize> {
     let lifetime = if settings.retention == Retention::TwelveHours { 43_200 } else { 1800 };
     let is_implicit = matches!(settings.breakpoints, Breakpoints::Rolling | Breakpoints::Automatic);
     let marks_system = matches!(settings.breakpoints, Breakpoints::Rolling | Breakpoints::System);

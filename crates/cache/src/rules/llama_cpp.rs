@@ -26,7 +26,7 @@ impl Cache for LlamaCpp {
         let last = self.slot.replace(sent.transcript.clone());
         let is_taken = last.is_none();
         let held = last.map_or(0, |last| {
-            sent.transcript.first_difference(&last, 0..self.capacity.min(last.end() - 1))
+            sent.transcript.first_difference(last.pieces(), 0..self.capacity.min(last.end() - 1))
         });
         let mut lookup = Lookup::of_tokens(held, 1, sent, earlier);
         if is_taken && lookup.obstacle.is_some() {

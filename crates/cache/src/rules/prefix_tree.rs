@@ -1,14 +1,14 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use lab_prompt::Transcript;
+use lab_prompt::{Piece, Transcript};
 use rustc_hash::FxHashMap;
 
 use super::Task;
 
 /// A radix tree over tokens, which branches only between whole blocks.
 ///
-/// A node points into the transcript that brought its tokens, so nothing is copied.
+/// A node points to the chunks that hold its tokens, so no token is copied.
 pub struct PrefixTree {
     block: usize,
     /// The root is first. An evicted node stays, unlinked and with no tokens.
@@ -25,7 +25,9 @@ pub struct PrefixTree {
 #[derive(Clone, Default)]
 struct Node {
     /// `None` for the root, and for the tokens of another task, which only take up room.
-    transcript: Option<Rc<Transcript>>,
+    pieces: Option<Rc<[Piece]>>,
+    /// Where the first of them stood in its transcript.
+    first_piece: usize,
     tokens: Range<usize>,
     parent: usize,
     children: Vec<usize>,
@@ -62,7 +64,7 @@ impl PrefixTree {
 
     /// Stores the whole blocks among the first `length` tokens, marks their path as just used, and
     /// returns how many of them were there already.
-    pub fn insert(&mut self, transcript: &Rc<Transcript>, length: usize) -> usize {
+    pub fn insert(&mut self, transcript: &Transcript, length: usize) -> usize {
         self.clock += 1;
         let length = length / self.block * self.block;
         let mut node = 0;
@@ -74,7 +76,8 @@ impl PrefixTree {
         if held < length {
             self.size += length - held;
             self.attach(Node {
-                transcript: Some(transcript.clone()),
+                pieces: Some(transcript.pieces_in(held..length).into()),
+                first_piece: transcript.index_at(held),
                 tokens: held..length,
                 parent: node,
                 children: vec![],
@@ -116,7 +119,7 @@ impl PrefixTree {
         while self.size > limit
             && let Some(leaf) = self.oldest_leaf()
         {
-            let Node { tokens, parent, .. } = &mut self.nodes[leaf];
+            let Node { pieces, tokens, parent, .. } = &mut self.nodes[leaf];
             let freed = match eviction {
                 Eviction::WholeLeaf => tokens.len(),
                 Eviction::LastBlocks => {
@@ -126,6 +129,7 @@ impl PrefixTree {
             tokens.end -= freed;
             self.size -= freed;
             if tokens.start == tokens.end {
+                *pieces = None;
                 let parent = *parent;
                 self.nodes[parent].children.retain(|&child| child != leaf);
             }
@@ -148,10 +152,15 @@ impl PrefixTree {
         length: usize,
     ) -> Option<(usize, usize)> {
         self.nodes[node].children.iter().find_map(|&child| {
-            let Node { transcript: stored, tokens, .. } = &self.nodes[child];
-            let range = tokens.start..tokens.end.min(length);
-            let end =
-                transcript.first_difference(stored.as_ref()?, range) / self.block * self.block;
+            let Node { pieces, first_piece, tokens, .. } = &self.nodes[child];
+            let (pieces, range) = (pieces.as_deref()?, tokens.start..tokens.end.min(length));
+            // A request that only appends has the very same pieces in the same places.
+            let is_same = transcript
+                .pieces()
+                .get(*first_piece..)
+                .is_some_and(|ours| ours.starts_with(pieces));
+            let end = if is_same { range.end } else { transcript.first_difference(pieces, range) };
+            let end = end / self.block * self.block;
             (end > tokens.start).then_some((child, end))
         })
     }

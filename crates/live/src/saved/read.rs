@@ -1,7 +1,7 @@
 use std::rc::Rc;
 
 use lab_agent::{Play, Record};
-use lab_prompt::{Block, Bpe, Exchange, Part, Request, Vocabulary};
+use lab_prompt::{Block, Bpe, Exchange, PackedExchange, PackedList, Part, Request, Vocabulary};
 use lab_protocol::LARGEST_FILE;
 use lab_settings::Link;
 use lab_trace::Reported;
@@ -69,9 +69,11 @@ fn tape(file: File) -> Result<Tape, String> {
         file.parts.into_iter().map(part).collect::<Option<_>>().ok_or("a block is missing")?;
     let texts = blocks.iter().map(|block| block.text().into()).collect();
     let pools = Pools { parts, texts, vocabularies: file.vocabularies };
-    let record = |(number, step)| pools.record(step).map_err(|it| format!("step {number} {it}"));
-    let records = (1..).zip(file.steps).map(record).collect::<Result<Vec<_>, _>>()?;
-
+    let mut records: Vec<Rc<Record>> = vec![];
+    for (number, step) in (1..).zip(file.steps) {
+        let record = pools.record(step, records.last().map(|last| &last.exchange));
+        records.push(record.map_err(|problem| format!("step {number} {problem}"))?);
+    }
     let link = link(&file.link).map_err(|problem| format!("it {problem}"))?;
     let mut tape = Tape::new(file.name, &link, &records);
     if pools.vocabularies.iter().any(|vocabulary| !vocabulary.take_missing().is_empty()) {
@@ -95,7 +97,7 @@ struct Pools {
 }
 
 impl Pools {
-    fn record(&self, step: SavedStep) -> Result<Rc<Record>, String> {
+    fn record(&self, step: SavedStep, last: Option<&PackedExchange>) -> Result<Rc<Record>, String> {
         const MISSING: &str = "refers to something that the file does not hold";
         let part = |index: usize| self.parts.get(index).cloned().ok_or(MISSING);
         let parts = |list: Vec<usize>| list.into_iter().map(part).collect::<Result<Vec<_>, _>>();
@@ -126,7 +128,10 @@ impl Pools {
         let file = |(path, index): (String, usize)| Some((path, self.texts.get(index)?.clone()));
         let SavedStep { time, output_ids, reported, failed, .. } = step;
         Ok(Rc::new(Record {
-            exchange: Rc::new(Exchange { time, request, reply, output_ids, reported, failed }),
+            exchange: PackedExchange::new(
+                Exchange { time, request, reply, output_ids, reported, failed },
+                last,
+            ),
             settings: link(&step.settings)?.settings_at(1),
             vocabulary,
             mask: step.mask,
@@ -136,7 +141,7 @@ impl Pools {
             author: step.author,
             files: Rc::new(step.files.into_iter().map(file).collect::<Option<_>>().ok_or(MISSING)?),
             checks: step.checks,
-            editable: vec![],
+            editable: PackedList::default(),
         }))
     }
 }

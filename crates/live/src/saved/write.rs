@@ -45,7 +45,8 @@ struct Copy {
 
 impl Pools {
     fn step(&mut self, record: &Record) -> SavedStep {
-        let (exchange, request) = (&record.exchange, &record.exchange.request);
+        let exchange = record.exchange.unpack();
+        let request = &exchange.request;
         let file = |(path, text): (&String, &Rc<str>)| {
             (path.clone(), self.block(&Block::new(Kind::Text, &**text)))
         };
@@ -104,7 +105,7 @@ impl Pools {
             self.vocabularies.push(Copy { original: original.clone(), learned, renderer });
             self.vocabularies.len() - 1
         });
-        self.vocabularies[index].renderer.transcript(&record.exchange, record.layout());
+        self.vocabularies[index].renderer.transcript(&record.exchange.unpack(), record.layout());
         Some(index)
     }
 }

@@ -1,10 +1,11 @@
 use std::convert::identity;
 use std::ops::ControlFlow;
+use std::ptr::from_ref;
 use std::rc::Rc;
 
 use lab_mock::Mock;
 use lab_prompt::{Exchange, Part, Renderer, Vocabulary};
-use lab_settings::{Field, Link, ScenarioName, Settings};
+use lab_settings::{Field, Link, Settings};
 use lab_trace::{Author, Ending, Outcome, Source, Survey};
 use rustc_hash::FxHashMap;
 
@@ -15,7 +16,7 @@ use crate::scenario::Scenario;
 use crate::seeds::Stream;
 use crate::serving::temperament;
 
-/// What an experiment keeps between its runs.
+/// What is kept between runs.
 const MOST_BLOCKS: usize = 4000;
 const MOST_TOKENS: usize = 500_000;
 
@@ -24,8 +25,8 @@ const MOST_TOKENS: usize = 500_000;
 #[derive(Default)]
 pub struct Lab {
     renderer: Renderer,
-    /// For experiments.
-    mocks: FxHashMap<ScenarioName, Mock<'static>>,
+    /// Each keeps what it has read, for the next run.
+    mocks: FxHashMap<*const Scenario, Mock<'static>>,
 }
 
 impl Lab {
@@ -67,12 +68,7 @@ impl Lab {
         let mut link = link.clone();
         link.set_from(1, Field::named("seed").expect("a setting"), &seed.to_string())
             .expect("a seed");
-        let name = link.settings_at(1).scenario;
-        let mut mock =
-            self.mocks.remove(&name).unwrap_or_else(|| Mock::new(&Scenario::named(name).playbook));
-        let run = self.play(Play::new(&link), &mut mock, u32::MAX, identity);
-        mock.forget_beyond(MOST_BLOCKS);
-        self.mocks.insert(name, mock);
+        let run = self.rehearse(Play::new(&link), u32::MAX, identity);
         if self.renderer.tokens() > MOST_TOKENS {
             self.renderer.release_unused();
         }
@@ -83,24 +79,18 @@ impl Lab {
     /// `serve` makes of the link's.
     pub fn rehearse(
         &mut self,
-        play: Play,
-        steps: u32,
-        serve: impl Fn(Settings) -> Settings,
-    ) -> Run {
-        let mut mock = Mock::new(&play.scenario.playbook);
-        self.play(play, &mut mock, steps, serve)
-    }
-
-    fn play(
-        &mut self,
         mut play: Play,
-        mock: &mut Mock,
         steps: u32,
         serve: impl Fn(Settings) -> Settings,
     ) -> Run {
-        let mut run = Run::new(&play.link);
-        let step = |_| self.step(serve(play.settings()), &mut play, mock, &mut run);
+        let scenario = play.scenario;
+        let mut mock =
+            self.mocks.remove(&from_ref(scenario)).unwrap_or_else(|| Mock::new(&scenario.playbook));
+        let mut run = Run::of(scenario, &play.link);
+        let step = |_| self.step(serve(play.settings()), &mut play, &mut mock, &mut run);
         run.trace.ending = (0..steps).try_for_each(step).break_value().unwrap_or(Ending::Open);
+        mock.forget_beyond(MOST_BLOCKS);
+        self.mocks.insert(scenario, mock);
         run
     }
 

@@ -27,5 +27,6 @@ pub use lab::Lab;
 pub use play::{Play, Question};
 pub use record::Record;
 pub use run::Run;
+pub use scenario::Scenario;
 pub use serving::{rules, tariff};
 pub use token_view::sections;

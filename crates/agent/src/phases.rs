@@ -23,6 +23,15 @@ struct Transition {
     to: String,
 }
 
+pub fn check(phases: &[Phase]) -> Result<(), String> {
+    let mut targets = phases.iter().flat_map(|phase| &phase.next).map(|it| &it.to);
+    match targets.find(|&to| phases.iter().all(|phase| phase.name != *to)) {
+        Some(to) => Err(format!("there is no phase `{to}`")),
+        None if phases.is_empty() => Err("there are no phases".into()),
+        None => Ok(()),
+    }
+}
+
 impl Phase {
     pub fn describe(&self, phases: &[Self]) -> lab_trace::Phase {
         let edge = |it: &Transition| {

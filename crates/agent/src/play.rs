@@ -51,7 +51,11 @@ impl Question {
 
 impl Play {
     pub fn new(link: &Link) -> Self {
-        let scenario = Scenario::named(link.settings_at(1).scenario);
+        Self::of(Scenario::named(link.settings_at(1).scenario), link)
+    }
+
+    /// In place of the link's own scenario.
+    pub fn of(scenario: &'static Scenario, link: &Link) -> Self {
         Self {
             link: link.clone(),
             scenario,

@@ -26,10 +26,12 @@ pub struct Run {
 impl Run {
     /// With no steps yet.
     pub fn new(link: &Link) -> Self {
-        let name = link.settings_at(1).scenario;
-        let scenario = Scenario::named(name);
+        Self::of(Scenario::named(link.settings_at(1).scenario), link)
+    }
+
+    pub(crate) fn of(scenario: &'static Scenario, link: &Link) -> Self {
         let trace = Trace {
-            scenario: name.to_string(),
+            scenario: link.settings_at(1).scenario.to_string(),
             steps: vec![],
             ending: Ending::Open,
             checks: scenario.judge(&World::new(&scenario.world).files),

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::check::NamedCheck;
-use crate::phases::Phase;
+use crate::phases::{self, Phase};
 use crate::world::{Effect, Files, Stage};
 
 /// A file of content/scenarios, joined with content/agent.toml.
@@ -17,27 +17,27 @@ use crate::world::{Effect, Files, Stage};
 #[serde(deny_unknown_fields)]
 pub struct Scenario {
     /// The simulated time of the first request.
-    pub start: DateTime,
+    pub(crate) start: DateTime,
     /// In steps, unless the settings name another.
-    pub limit: u32,
-    pub system: String,
-    pub task: String,
+    pub(crate) limit: u32,
+    pub(crate) system: String,
+    pub(crate) task: String,
     /// Names in the `toolbox`, in the order in which requests define them.
-    pub tools: Vec<String>,
+    pub(crate) tools: Vec<String>,
     #[serde(default)]
-    pub interruptions: Vec<Interruption>,
+    pub(crate) interruptions: Vec<Interruption>,
     /// The first is where the run starts.
-    pub phases: Vec<Phase>,
+    pub(crate) phases: Vec<Phase>,
     checks: Vec<NamedCheck>,
-    pub world: Stage,
-    pub playbook: Playbook,
-    pub harness: Harness,
-    pub toolbox: IndexMap<String, Tool>,
+    pub(crate) world: Stage,
+    pub(crate) playbook: Playbook,
+    pub(crate) harness: Harness,
+    pub(crate) toolbox: IndexMap<String, Tool>,
     #[serde(default)]
     plugins: Plugins,
     /// The names of the tools that those make, which join the `toolbox`.
     #[serde(skip)]
-    pub plugged_in: Vec<String>,
+    pub(crate) plugged_in: Vec<String>,
 }
 
 /// A message that the user sends before this step.
@@ -82,15 +82,14 @@ struct PluginAction {
 }
 
 impl Scenario {
-    pub fn named(name: ScenarioName) -> &'static Self {
+    pub(crate) fn named(name: ScenarioName) -> &'static Self {
         macro_rules! load {
             ($file:literal) => {{
                 static SCENARIO: OnceLock<Scenario> = OnceLock::new();
-                let text = concat!(
-                    include_str!(concat!("../../../content/scenarios/", $file)),
-                    include_str!("../../../content/agent.toml"),
-                );
-                SCENARIO.get_or_init(|| toml::from_str::<Self>(text).expect($file).plug_in())
+                let text = include_str!(concat!("../../../content/scenarios/", $file));
+                SCENARIO.get_or_init(|| {
+                    Self::read(text).unwrap_or_else(|fault| panic!("{}: {fault}", $file))
+                })
             }};
         }
         match name {
@@ -103,10 +102,26 @@ impl Scenario {
         }
     }
 
-    fn plug_in(mut self) -> Self {
+    /// The error names what is malformed, or is named and not defined.
+    pub fn read(text: &str) -> Result<Self, String> {
+        let text = [text, include_str!("../../../content/agent.toml")].join("\n");
+        let scenario =
+            toml::from_str::<Self>(&text).map_err(|error| error.to_string())?.plug_in()?;
+        if let Some(name) = scenario.tools.iter().find(|name| !scenario.toolbox.contains_key(*name))
+        {
+            return Err(format!("the tool `{name}` is not in the toolbox"));
+        }
+        phases::check(&scenario.phases)?;
+        scenario.world.check()?;
+        scenario.playbook.check()?;
+        Ok(scenario)
+    }
+
+    fn plug_in(mut self) -> Result<Self, String> {
         for service in &self.plugins.services {
+            let prefix = service.get("prefix").ok_or("a service has no `prefix`")?;
             for PluginAction { name, description, parameters } in &self.plugins.actions {
-                let name = format!("{}_{name}", service["prefix"]);
+                let name = format!("{prefix}_{name}");
                 let parameters =
                     parameters.iter().map(|(key, it)| (key.clone(), it.fill(service))).collect();
                 let tool = Tool {
@@ -118,20 +133,20 @@ impl Scenario {
                 self.plugged_in.push(name);
             }
         }
-        self
+        Ok(self)
     }
 
-    pub fn judge(&self, files: &Files) -> Vec<Check> {
+    pub(crate) fn judge(&self, files: &Files) -> Vec<Check> {
         self.checks.iter().map(|check| check.judge(files)).collect()
     }
 
     /// Whether a call with these arguments writes the plan.
-    pub fn writes_plan(&self, arguments: &Value) -> bool {
+    pub(crate) fn writes_plan(&self, arguments: &Value) -> bool {
         arguments["path"] == self.harness.plan_file && arguments["content"].is_string()
     }
 
     /// The tool's definition in OpenAI's shape, which Hermes prompts carry.
-    pub fn definition(&self, name: &str) -> Value {
+    pub(crate) fn definition(&self, name: &str) -> Value {
         let Tool { description, parameters, .. } = &self.toolbox[name];
         let properties: Map<_, _> = parameters
             .iter()

@@ -13,6 +13,8 @@ const AROUND_OTHERS: (usize, usize) = (12, 40);
 const AROUND_DISTANT_MISS: (usize, usize) = (4, 6);
 /// Fewer tokens take less room than the fold would.
 const SHORTEST_FOLD: usize = 40;
+/// Give or take a part of a line. The page lays out each section by itself.
+const LONGEST_SECTION: usize = 512;
 
 pub fn sections(transcript: &Transcript, step: &Step, unfolded: &[Range<usize>]) -> Vec<Section> {
     let output = transcript.prompt_len()..transcript.end();
@@ -80,12 +82,20 @@ fn shown(
     range: Range<usize>,
     state_at: &impl Fn(usize) -> TokenState,
 ) -> impl Iterator<Item = Section> {
-    transcript.pieces().iter().filter_map(move |piece| {
+    transcript.pieces_in(range.clone()).iter().flat_map(move |piece| {
         let tokens = range.start.max(piece.start)..range.end.min(piece.end());
-        (!tokens.is_empty()).then(|| Section::Shown {
+        // The cuts lie at fixed positions, so that a fold that is opened further adds sections and changes few.
+        let marks =
+            (tokens.start.next_multiple_of(LONGEST_SECTION)..tokens.end).step_by(LONGEST_SECTION);
+        let cuts = marks
+            .filter(|_| tokens.len() > LONGEST_SECTION)
+            .map(|mark| transcript.line_start(mark).max(tokens.start));
+        let ends: Vec<usize> = [tokens.start].into_iter().chain(cuts).chain([tokens.end]).collect();
+        let section = |ends: &[usize]| Section::Shown {
             source: piece.source,
             label: piece.label(),
-            glyphs: transcript.glyphs(piece, tokens, state_at),
-        })
+            glyphs: transcript.glyphs(piece, ends[0]..ends[1], state_at),
+        };
+        ends.windows(2).filter(|ends| ends[0] < ends[1]).map(section).collect::<Vec<_>>()
     })
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use lab_prompt::{Exchange, Renderer, Transcript};
-use lab_trace::{Content, Miss, Provenance, Step, Stretch, TokenState, Tokens};
+use lab_trace::{Content, Miss, Provenance, Step, Stretch, TokenState, Tokens, counted};
 use rustc_hash::{FxHashSet, FxHasher};
 
 use crate::comparison::Comparison;
@@ -172,7 +172,10 @@ fn reach_of_change(position: usize, lookup: &Lookup) -> String {
             ". An entry ends at token {entry}, but it lies beyond the lookback, so only {read} were read."
         ),
         (Ordering::Less, None) => {
-            format!(". This cache serves only whole entries, so it read {read}.")
+            format!(
+                ". This cache serves only whole entries, so it read {}.",
+                counted(read.0, "token")
+            )
         }
     };
     format!("The first difference is at token {changed}{rest}")

@@ -8,6 +8,8 @@ use lab_agent::Lab;
 use lab_lesson::{Figure, Lesson, Page, Surveyor};
 use lab_trace::{Subject, Survey};
 
+use crate::plain;
+
 /// Returns whether all is as it should be.
 pub fn prove(out: &mut impl Write, lesson: &Lesson) -> io::Result<bool> {
     let (lab, known) = (RefCell::new(Lab::default()), RefCell::new(BTreeMap::new()));
@@ -20,12 +22,12 @@ pub fn prove(out: &mut impl Write, lesson: &Lesson) -> io::Result<bool> {
         Some(survey.clone())
     };
     let mut is_sound = true;
-    writeln!(out, "{}", lesson.title)?;
+    writeln!(out, "{}", plain(&lesson.title))?;
     for page in &lesson.pages {
-        writeln!(out, "  {}: {}", page.id, page.title)?;
+        writeln!(out, "  {}: {}", plain(&page.id), plain(&page.title))?;
         let figures = page.figures().filter_map(|it| figure(it, &survey));
         for (is_fine, line) in figures.chain(answers(page, &survey)) {
-            writeln!(out, "    {} {line}", if is_fine { "ok   " } else { "FAULT" })?;
+            writeln!(out, "    {} {}", if is_fine { "ok   " } else { "FAULT" }, plain(&line))?;
             is_sound &= is_fine;
         }
     }

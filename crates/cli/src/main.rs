@@ -105,9 +105,12 @@ fn main() -> ExitCode {
             (written, has_passed) = inspect::run(&mut out, &arguments);
             written
         }
-        Command::Lesson { files } => files.iter().try_for_each(|file| {
-            lesson::prove(&mut out, &read_lesson(file)).map(|is_sound| has_passed &= is_sound)
-        }),
+        Command::Lesson { files } => {
+            let lessons: Vec<_> = files.iter().map(|file| read_lesson(file)).collect();
+            lessons.iter().try_for_each(|it| {
+                lesson::prove(&mut out, it).map(|is_sound| has_passed &= is_sound)
+            })
+        }
     };
     match written.and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -123,7 +126,7 @@ fn main() -> ExitCode {
 fn link(settings: &str) -> Link {
     let (link, problems) = Link::parse(settings);
     if !problems.is_empty() {
-        problems.iter().for_each(|problem| eprintln!("error: {problem}"));
+        problems.iter().for_each(|problem| eprintln!("error: {}", plain(&problem.to_string())));
         eprintln!("`contextlab run --help` lists the settings.");
         std::process::exit(BAD_INPUT);
     }
@@ -139,8 +142,13 @@ fn read_lesson(file: &Path) -> Lesson {
 }
 
 fn refuse(cause: &str) -> ! {
-    eprintln!("error: {cause}");
+    eprintln!("error: {}", plain(cause));
     std::process::exit(BAD_INPUT)
+}
+
+/// The words of a link, a log or a lesson must not steer the terminal.
+fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 fn settings_help() -> String {

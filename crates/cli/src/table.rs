@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
-use lab_trace::{Change, Miss, Tokens, Trace, Usage, counted, percent, ratio};
+use lab_trace::{Miss, Tokens, Trace, Usage, counted, percent, ratio};
+
+use crate::plain;
 
 const FIGURES: [&str; 9] =
     ["Prompt", "Cached", "Hit", "Again", "Output", "In:out", "Cost", "No cache", "Wait"];
@@ -19,7 +21,7 @@ pub fn write(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
     {
         let Usage { again, wasted, .. } = trace.total();
         writeln!(out, "\n{again} tokens were paid for again, which cost {wasted} more.")?;
-        writeln!(out, "The worst miss is at step {number}. {}", miss.explanation)?;
+        writeln!(out, "The worst miss is at step {number}. {}", plain(&miss.explanation))?;
         write_change(out, miss, "  ")?;
     }
 
@@ -30,17 +32,15 @@ pub fn write(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
         writeln!(out, "  [{}] {}", if check.passed { 'x' } else { ' ' }, check.label)?;
     }
     if let Some(reason) = trace.ending.reason() {
-        writeln!(out, "\nStopped. {reason}")?;
+        writeln!(out, "\nStopped. {}", plain(&reason))?;
     }
-    trace.notices.iter().try_for_each(|notice| writeln!(out, "\nNote: {notice}"))
+    trace.notices.iter().try_for_each(|notice| writeln!(out, "\nNote: {}", plain(notice)))
 }
 
 /// The old text above the new.
 pub fn write_change(out: &mut (impl Write + ?Sized), miss: &Miss, indent: &str) -> io::Result<()> {
-    let Some(Change { excerpt: text, .. }) = &miss.change else { return Ok(()) };
-    [("was", &text.old), ("now", &text.new)].into_iter().try_for_each(|(when, middle)| {
-        writeln!(out, "{indent}{when} {:?}", format!("{}{middle}{}", text.lead, text.trail))
-    })
+    let mut lines = miss.change.iter().flat_map(|change| change.excerpt.lines());
+    lines.try_for_each(|line| writeln!(out, "{indent}{line}"))
 }
 
 fn steps(trace: &Trace) -> Table {

@@ -31,6 +31,10 @@ pub struct Records {
     /// A record that was incomplete is not tried again until `text` is this long.
     patience: usize,
     state: State,
+    /// Whether nothing but those spaces stands before it on its line.
+    opens_line: bool,
+    has_records: bool,
+    has_damage: bool,
     pub is_har: bool,
     /// Some bytes were no text.
     pub is_malformed: bool,
@@ -47,9 +51,22 @@ enum State {
 
 impl Records {
     pub fn new() -> Self {
-        let (text, indent, patience, is_har, is_malformed) = Default::default();
+        let (text, indent, patience, has_records, has_damage, is_har, is_malformed) =
+            Default::default();
         let (decoder, state) = (encoding_rs::UTF_8.new_decoder(), State::BetweenRecords);
-        Self { decoder, text, line: 1, indent, patience, state, is_har, is_malformed }
+        Self {
+            decoder,
+            text,
+            line: 1,
+            indent,
+            patience,
+            state,
+            opens_line: true,
+            has_records,
+            has_damage,
+            is_har,
+            is_malformed,
+        }
     }
 
     /// Hands each record that is complete by now to `take`, with the number of its first line.
@@ -96,7 +113,7 @@ impl Records {
             }
             (_, '{') => return self.record(text, is_last),
             (_, ']') if self.is_har => self.state = State::Done,
-            (_, '\n' | '\r') => self.indent = 0,
+            (_, '\n' | '\r') => (self.indent, self.opens_line) = (0, true),
             (_, ' ' | '\t') => self.indent += 1,
             // A mark in the middle comes of files that were joined.
             (_, '[' | ']' | ',' | '\u{feff}') => {}
@@ -111,22 +128,27 @@ impl Records {
             return None;
         }
         let log = text[1..].trim_start().strip_prefix("\"log\"").and_then(|it| after(it, ':'));
-        if let Some(log) = log.and_then(|it| after(it, '{')) {
+        if let Some(log) = log.and_then(|it| after(it, '{')).filter(|_| !self.has_records) {
             let mut keys = log.match_indices("\"entries\"").map(|(at, key)| &log[at + key.len()..]);
             match keys.find_map(|it| after(after(it, ':')?, '[')) {
                 Some(entries) => {
-                    self.is_har = true;
+                    (self.is_har, self.has_records) = (true, true);
                     return Some((text.len() - entries.len(), None));
                 }
                 None if !is_last => return None,
                 None => {}
             }
         }
-        let mut values = Deserializer::from_str(text).into_iter();
+        self.has_records = true;
+        // Lines that are cut short can nest in one another, and each would be read to the end of the file.
+        let end = (self.has_damage && self.opens_line).then(|| self.next_opening(text)).flatten();
+        let mut values = Deserializer::from_str(&text[..end.unwrap_or(text.len())]).into_iter();
         match values.next()? {
             Ok(Node::Object(envelope)) => {
+                self.opens_line = false;
                 Some((values.byte_offset(), Some(Record::Whole(envelope))))
             }
+            Err(_) if end.is_some() => self.damaged(),
             Err(error) if error.is_eof() && !is_last => None,
             Err(error) if error.is_eof() && !text.contains("\n{") => {
                 Some((text.len(), Some(Record::Cut)))
@@ -135,8 +157,17 @@ impl Records {
         }
     }
 
+    /// Where the next line begins that opens an object, and is indented no further than the record at hand.
+    fn next_opening(&self, text: &str) -> Option<usize> {
+        memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).find(|&end| {
+            let mut line = text[end + 1..].bytes().take(self.indent + 1);
+            line.find(|byte| !b" \t".contains(byte)) == Some(b'{')
+        })
+    }
+
     fn damaged(&mut self) -> Option<(usize, Option<Record<'static>>)> {
-        self.state = State::Recovering(self.indent);
+        (self.state, self.has_damage, self.opens_line) =
+            (State::Recovering(self.indent), true, true);
         Some((0, Some(Record::Damaged)))
     }
 

@@ -13,7 +13,7 @@ pub fn cold_openings(log: &Log, steps: &[Step]) -> Option<String> {
     let unread = |(index, step): (usize, &Step)| {
         let shared =
             step.contents[Content::System as usize] + step.contents[Content::Tools as usize];
-        let read = step.reported_read().unwrap_or(step.usage.cached);
+        let read = step.best_known_read();
         let is_cold = log.threads.repeats_harness[index]
             && shared.0 >= WORTH_CACHING
             && read.0 * 2 < shared.0;
@@ -35,14 +35,18 @@ pub fn caveats(log: &Log, is_elsewhere: bool) -> Vec<String> {
     let lacking = |has: fn(&Entry) -> bool, what: &str| {
         let numbers: Vec<u32> =
             (1..).zip(&log.entries).filter(|it| !has(it.1)).map(|it| it.0).collect();
-        let who =
-            if numbers.len() == log.entries.len() { "The log".into() } else { requests(&numbers) };
-        (!numbers.is_empty()).then(|| format!("{who}: {what}"))
+        let who = match numbers.len() {
+            0 => return None,
+            all if all == log.entries.len() => "The log has".into(),
+            1 => format!("{} has", requests(&numbers)),
+            _ => format!("{} have", requests(&numbers)),
+        };
+        Some(format!("{who} {what}"))
     };
     let caveats = [
-        lacking(|it| it.time.is_some(), "no time, so nothing is taken to have expired."),
+        lacking(|it| it.time.is_some(), "no time stamp, so nothing is taken to have expired."),
         lacking(|it| it.exchange.reported.cached.is_some(), "no reported cache read, so nothing confirms the prediction."),
-        lacking(|it| it.exchange.reported.prompt.is_some(), "no reported total, so token counts and costs may be off by a third or more."),
+        lacking(|it| it.exchange.reported.prompt.is_some(), "no reported token total, so counts and costs may be off by a third or more."),
         log.has_opaque.then(|| "Images and other blocks that are not text are compared, but only a reported total counts their tokens.".into()),
         (!log.headless.is_empty()).then(|| format!("{}: part of the history lies on the server, and not in the log.", requests(&log.headless))),
         is_elsewhere.then(|| "Under another provider\u{2019}s rules the reported reads say nothing, and its tokenizer would count otherwise.".into()),

@@ -1,6 +1,6 @@
 //! The findings as Markdown.
 
-use lab_trace::{Finding, Inquiry, Inspection, counted, percent};
+use lab_trace::{Finding, Inquiry, counted, or_unknown, percent};
 
 use crate::Inspector;
 
@@ -9,13 +9,13 @@ pub fn markdown(inspector: &mut Inspector, inquiry: &Inquiry, with_text: bool) -
     let plain = Inquiry { remedies: vec![], ..inquiry.clone() };
     let (savings, together) = (inspector.savings(&plain), inspector.mend_all(&plain));
     let analysis = inspector.inspect(&plain);
-    let Inspection { findings, skipped, bases, caveats, .. } = &analysis.inspection;
-    let rate = |rate: Option<f64>| rate.map_or_else(|| "unknown".into(), percent);
+    let findings = &analysis.inspection.findings;
+    let rate = |rate: Option<f64>| or_unknown(rate.map(percent));
 
     let mut lines = vec![
         "# Cache report\n".into(),
         format!(
-            "{} in {}.\n",
+            "{} in {}, before any fix.\n",
             counted(analysis.trace.steps.len() as u64, "request"),
             counted(analysis.inspection.conversations.into(), "conversation")
         ),
@@ -27,7 +27,7 @@ pub fn markdown(inspector: &mut Inspector, inquiry: &Inquiry, with_text: bool) -
         format!(
             "- Input cost ({}): {}",
             analysis.trace.counts().name(),
-            analysis.inspection.cost.map_or_else(|| "unknown".into(), |it| it.to_string())
+            or_unknown(analysis.inspection.cost)
         ),
         "\n## Findings".into(),
     ];
@@ -46,10 +46,8 @@ pub fn markdown(inspector: &mut Inspector, inquiry: &Inquiry, with_text: bool) -
             .filter(|_| with_text);
         lines.extend(miss.map(|miss| format!("\n{}", escape(&miss.explanation))));
         if let Some(text) = miss.and_then(|miss| Some(&miss.change.as_ref()?.excerpt)) {
-            // Indented, and on one line each, so that nothing in them is read as Markdown.
-            let [was, now] =
-                [&text.old, &text.new].map(|middle| format!("{}{middle}{}", text.lead, text.trail));
-            lines.push(format!("\n    was {was:?}\n    now {now:?}"));
+            // Indented, so that nothing in them is read as Markdown.
+            lines.push(format!("\n    {}", text.lines().join("\n    ")));
         }
         for (remedy, saving) in remedies.iter().filter_map(|it| Some((it, savings.get(it)?))) {
             lines.push(format!(
@@ -71,12 +69,8 @@ pub fn markdown(inspector: &mut Inspector, inquiry: &Inquiry, with_text: bool) -
         lines.push(format!("\n## All fixes together\n\n{} (estimated)\n", saving.text()));
         lines.extend(remedies.iter().map(|it| format!("- **{}.** {}", it.label(), it.advice())));
     }
-    for (title, notes) in [
-        ("Left out", skipped),
-        ("Rules and prices", bases),
-        ("What this log cannot prove", caveats),
-    ] {
-        lines.extend((!notes.is_empty()).then(|| format!("\n## {title}\n")));
+    for (title, notes) in analysis.inspection.notes() {
+        lines.push(format!("\n## {title}\n"));
         lines.extend(notes.iter().map(|note| format!("- {}", escape(note))));
     }
     lines.join("\n") + "\n"
@@ -89,5 +83,6 @@ fn escape(text: &str) -> String {
         escaped.extend("\\*_[]<>#|~&!$@:".contains(c).then_some('\\'));
         escaped.push(if c.is_control() { ' ' } else { c });
     }
-    escaped
+    // A colon makes a link or an emoji only with more behind it.
+    escaped.replace("\\: ", ": ")
 }

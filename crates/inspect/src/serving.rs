@@ -14,6 +14,7 @@ const LOOPBACK: [&str; 5] = ["localhost", "127.0.0.1", "[::1]", "0.0.0.0", "host
 const SHARED_PORT: &str = ":8000";
 /// A log does not say how much room its server had.
 const UNLIMITED: usize = usize::MAX / 2;
+const INPUT_PRICES: [&str; 4] = ["price.input", "price.cached", "price.write", "price.write-1h"];
 
 pub struct Serving {
     pub rules: Rules,
@@ -123,7 +124,7 @@ impl Serving {
         let chosen = inquiry.model.as_deref().and_then(|name| identify(name).1);
         chosen.inspect(|model| link.adopt(1, model));
         let settings = link.with(&inquiry.settings).0.settings_at(1);
-        let names = |key: &str| inquiry.settings.to_lowercase().contains(key);
+        let names = |key: &str| Link::names(&inquiry.settings, key);
         let rules = match lab_agent::rules(&Settings {
             capacity: if names("capacity") { settings.capacity } else { UNLIMITED },
             ..settings.clone()
@@ -140,10 +141,18 @@ impl Serving {
             && port.is_none()
             && chosen.is_none()
             && !names("cache");
+        let matters =
+            |key: &&str| Field::named(key).is_some_and(|field| (field.matters)(&settings));
+        let (given, missing): (Vec<_>, Vec<_>) =
+            INPUT_PRICES.into_iter().filter(matters).partition(|key| names(key));
         let prices = match priced_as {
-            _ if names("price") => "your prices".into(),
-            Some(model) => format!("the prices of `{}` as of {DATE}", model.name),
-            None => "no known prices".into(),
+            _ if missing.is_empty() => "your prices".into(),
+            Some(model) if given.is_empty() => {
+                format!("the prices of `{}` as of {DATE}", model.name)
+            }
+            Some(model) => format!("your prices, or else those of `{}` as of {DATE}", model.name),
+            None if given.is_empty() => "no known prices".into(),
+            None => format!("no prices, for want of `{}`", missing.join("`, `")),
         };
         let who = match (model, host) {
             ("", _) => "A model with no name".into(),
@@ -154,12 +163,12 @@ impl Serving {
         Self {
             rules,
             tariff: Tariff { output: 0.0, ..lab_agent::tariff(&settings) },
-            is_priced: priced_as.is_some() || names("price"),
+            is_priced: priced_as.is_some() || missing.is_empty(),
             is_guessed,
             home: own.cache,
             cache: settings.cache,
             basis: format!(
-                "{who}: the cache rules \u{201c}{}\u{201d}{guess} and {prices}.",
+                "{who} is held to the cache rules \u{201c}{}\u{201d}{guess} with {prices}.",
                 settings.cache.label()
             ),
         }

@@ -169,19 +169,20 @@ impl Call {
     /// What had to lose the parent's entry, without a look at this call's own cache figures.
     fn obstacle(&self, parent: &Self, serving: &Serving) -> Option<(Cause, String)> {
         let idle = self.time.zip(parent.time).map_or(0, |(now, then)| (now - then) as u64);
-        let minimum = if let Rules::Anthropic { minimum, .. } = serving.rules {
-            minimum.into()
-        } else {
+        if !matches!(serving.rules, Rules::Anthropic { .. }) {
             return None;
-        };
+        }
         if self.model != parent.model {
             Some((
                 Cause::SettingChanged,
                 format!("`model` went from `{}` to `{}`.", parent.model, self.model),
             ))
         } else if parent.is_read_known && parent.stored().0 == 0 {
-            let cause =
-                if parent.counts[0] < minimum { Cause::BelowMinimum } else { Cause::NoBreakpoint };
+            let cause = if parent.counts[0] < serving.rules.minimum().into() {
+                Cause::BelowMinimum
+            } else {
+                Cause::NoBreakpoint
+            };
             Some((cause, "The request before neither read from the cache nor wrote to it.".into()))
         } else {
             let [idle_for, lifetime] =

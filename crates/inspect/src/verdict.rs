@@ -61,13 +61,7 @@ impl Case<'_> {
     }
 
     fn is_innocent(&self, step: &Step, cause: Cause) -> bool {
-        let minimum = match self.serving.rules {
-            Rules::Anthropic { minimum, .. }
-            | Rules::OpenAi { minimum, .. }
-            | Rules::OpenAiLegacy { minimum, .. } => minimum,
-            _ => 0,
-        };
-        let is_short_repeat = step.usage.prompt < minimum.into()
+        let is_short_repeat = step.usage.prompt < self.serving.rules.minimum().into()
             && self.request.messages.len() <= self.parent.messages.len();
         let systems = |it: &Request| {
             let parts = it.parts().filter(|part| part.block.kind() == Kind::System);

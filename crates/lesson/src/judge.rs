@@ -31,6 +31,13 @@ fn remark(passed: impl Into<Option<bool>>, text: impl Into<String>) -> Remark {
     Remark { passed: passed.into(), text: text.into(), provenance: None }
 }
 
+/// Gives the survey's figure, and then `more`.
+fn measured(passed: bool, measure: Measure, survey: &Survey, more: &str) -> Remark {
+    let runs = if survey.runs > 1 { format!(" over {} runs", survey.runs) } else { String::new() };
+    let text = format!("{}{runs}: {}{more}", measure.names().0, survey.text(measure));
+    Remark { passed: Some(passed), text, provenance: Some(survey.provenance(measure)) }
+}
+
 impl Page {
     /// `None` without a task, and while a survey is awaited.
     pub fn judge(&self, answer: &str, survey: Surveyor) -> Option<Verdict> {
@@ -39,12 +46,7 @@ impl Page {
             Task::Predict { figure, .. } => {
                 let found = survey(&figure.subject)?;
                 let is_right = self.solution(survey)? == answer && !answer.is_empty();
-                let text =
-                    format!("{}: {}", name(figure.measure, &found), found.text(figure.measure));
-                Remark {
-                    provenance: Some(found.provenance(figure.measure)),
-                    ..remark(is_right, text)
-                }
+                measured(is_right, figure.measure, &found, "")
             }
             Task::Estimate { figure, within } => {
                 estimate(answer, figure, *within, &survey(&figure.subject)?)
@@ -100,14 +102,7 @@ impl Page {
             found.mean(measure).is_some_and(|it| if is_floor { it >= value } else { it <= value })
         };
         let bound = |bound: &Bound| {
-            let Bound { measure, .. } = *bound;
-            let text = format!(
-                "{}: {} (goal: {})",
-                name(measure, &found),
-                found.text(measure),
-                bound.text()
-            );
-            Remark { provenance: Some(found.provenance(measure)), ..remark(is_met(bound), text) }
+            measured(is_met(bound), bound.measure, &found, &format!(" (goal: {})", bound.text()))
         };
         let says =
             goal.says.iter().zip(&found.found).map(|((it, _), &is_said)| remark(is_said, it));
@@ -129,13 +124,6 @@ impl Page {
         }
         let is_forbidden = |key: &&str| *key == EDITOR || self.access(key) != Access::Open;
         start.controls_changed(&link).into_iter().find(is_forbidden)
-    }
-}
-
-fn name(measure: Measure, survey: &Survey) -> String {
-    match survey.runs {
-        1 => measure.names().0.into(),
-        runs => format!("{} over {runs} runs", measure.names().0),
     }
 }
 
@@ -176,8 +164,7 @@ fn estimate(answer: &str, figure: &Figure, within: f64, survey: &Survey) -> Rema
     };
     let is_near = |value: f64| (typed - value).abs() <= within * value;
     if is_near(truth) {
-        let text = format!("{}: {}", name(measure, survey), survey.text(measure));
-        return Remark { provenance: Some(survey.provenance(measure)), ..remark(true, text) };
+        return measured(true, measure, survey, "");
     }
     let why = match typed / truth {
         _ if measure == Measure::Cost

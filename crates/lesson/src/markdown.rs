@@ -96,7 +96,9 @@ fn destination(url: &str, run: &Link) -> Result<CowStr<'static>, String> {
 }
 
 fn beside_lesson(path: &str) -> Option<CowStr<'static>> {
-    let is_inside = !path.contains([':', '\\']) && !path.starts_with('/') && !path.contains("..");
+    // A browser reads an encoded dot as a dot.
+    let climbs = path.to_lowercase().replace("%2e", ".").contains("..");
+    let is_inside = !path.contains([':', '\\']) && !path.starts_with('/') && !climbs;
     is_inside.then(|| format!("lessons/{path}").into())
 }
 

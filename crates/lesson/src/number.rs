@@ -4,6 +4,7 @@ use lab_trace::Measure;
 
 /// The error says what to type instead.
 pub fn read(typed: &str, measure: Measure) -> Result<f64, String> {
+    let typed = typed.split_once(':').filter(|(_, per)| per.trim() == "1").map_or(typed, |it| it.0);
     let is_dressing = |c: char| c.is_whitespace() || "$%~\u{2248}'_".contains(c);
     let text: String = typed.trim().trim_end_matches(char::is_alphabetic).replace(is_dressing, "");
     let unit = typed.trim().rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
@@ -33,7 +34,7 @@ fn groups_thousands(text: &str, mark: char) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use lab_trace::Measure::{Cost, HitRate, Prompt};
+    use lab_trace::Measure::{Cost, HitRate, InputPerOutput, Prompt};
 
     use super::read;
 
@@ -45,6 +46,7 @@ mod tests {
         for typed in ["12500", "12,500", "12.500", "12 500", "12.5k", "12,500 tokens"] {
             assert_eq!(read(typed, Prompt), Ok(12_500.0), "{typed}");
         }
+        assert_eq!(read(&InputPerOutput.format_briefly(1200.0), InputPerOutput), Ok(1200.0));
         assert_eq!(read("50%", HitRate), Ok(0.5));
         for typed in ["", "1,234", "NaN", "a lot", "1.2.3", "3 euros"] {
             assert!(read(typed, Cost).is_err(), "{typed}");

@@ -81,16 +81,17 @@ impl Progress {
 
     /// Adds what `other` has. Nothing that was solved here becomes unsolved, and no lesson is replaced.
     pub fn merge(&mut self, mut other: Self) {
+        let mut renamed = vec![];
         for (old_name, source) in other.files {
             let mut name = old_name.clone();
             while self.files.get(&name).is_some_and(|ours| *ours != source) {
                 name += " (imported)";
             }
             let attempts = other.lessons.remove(&format!("{OWN}{old_name}"));
-            other.lessons.extend(attempts.map(|attempts| (format!("{OWN}{name}"), attempts)));
+            renamed.extend(attempts.map(|attempts| (format!("{OWN}{name}"), attempts)));
             self.files.insert(name, source);
         }
-        for (lesson, pages) in other.lessons {
+        for (lesson, pages) in other.lessons.into_iter().chain(renamed) {
             for (page, theirs) in pages {
                 let ours = self.attempt_mut(&lesson, &page);
                 if ours.answer.is_none() || theirs.solved && !ours.solved {

@@ -26,8 +26,8 @@ pub struct Setup {
     predict: Option<Predict>,
     estimate: Option<Estimate>,
     token: Option<Token>,
-    cause: Option<Name>,
-    goal: Option<Reach>,
+    cause: Option<NameTheCause>,
+    goal: Option<ReachTheGoal>,
 }
 
 #[derive(Deserialize)]
@@ -60,14 +60,14 @@ struct Token {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Name {
+struct NameTheCause {
     options: Vec<Cause>,
     wrong: Option<Cause>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Reach {
+struct ReachTheGoal {
     #[serde(default)]
     at_least: IndexMap<String, f64>,
     #[serde(default)]
@@ -159,7 +159,7 @@ impl Token {
     }
 }
 
-impl Name {
+impl NameTheCause {
     fn read(self, run: &Link) -> Read {
         require(self.options.len() > 1, "`options` must name two causes or more")?;
         let task = Task::Cause { subject: subject(run, None, 1), options: self.options };
@@ -167,7 +167,7 @@ impl Name {
     }
 }
 
-impl Reach {
+impl ReachTheGoal {
     fn read(self, run: &Link) -> Read {
         let mut bounds = vec![];
         for (values, is_floor) in [(self.at_least, true), (self.at_most, false)] {

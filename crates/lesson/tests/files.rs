@@ -130,3 +130,18 @@ fn importing_loses_nothing() {
     assert!(ours.attempt("since-removed", "1").unwrap().solved);
     assert_eq!(ours.files.keys().collect::<Vec<_>>(), ["mine.md", "mine.md (imported)"]);
 }
+
+#[test]
+fn answers_stay_with_their_own_version_of_a_lesson_there_and_back() {
+    let [mut here, mut there] = ["first", "second"].map(|version| {
+        let mut progress = Progress::default();
+        progress.files.insert("a.md".into(), version.into());
+        progress.attempt_mut("file:a.md", version).solved = true;
+        progress
+    });
+    there.merge(here.clone());
+    here.merge(there);
+    for (name, version) in &here.files {
+        assert_eq!(Vec::from_iter(here.lessons[&format!("file:{name}")].keys()), [version]);
+    }
+}

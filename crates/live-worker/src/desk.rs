@@ -78,7 +78,11 @@ impl Desk {
         let (id, tape) = self.tape_for(&job, &start);
         // A new tape is listed only once it holds something that was paid for.
         let id = Cell::new(id);
-        let changed = || id.set(Some(self.keep(id.get(), &tape, true)));
+        let changed = || {
+            let (kept, size) = self.keep(id.get(), &tape, true);
+            id.set(Some(kept));
+            size
+        };
         let (spent, memory) = (Cell::new(Usd(0.0)), self.memory(&job.target));
         let line = Line { network: &Browser, target: &job.target, key: &key, memory: &memory };
         let stand_in = self.simulator.borrow().lab.vocabulary();
@@ -160,15 +164,16 @@ impl Desk {
         Ok(file.map(|(name, _)| name))
     }
 
-    /// Lists the tape, under a new id if it has none, and tells the page.
-    fn keep(&self, id: Option<u32>, tape: &Rc<RefCell<Tape>>, is_paid_for: bool) -> u32 {
+    /// Lists the tape, under a new id if it has none, and tells the page. Returns the id and its file's size.
+    fn keep(&self, id: Option<u32>, tape: &Rc<RefCell<Tape>>, is_paid_for: bool) -> (u32, usize) {
         let mut tapes = self.tapes.borrow_mut();
         let id = id.unwrap_or(tapes.keys().last().map_or(1, |last| last + 1));
         tapes.insert(id, tape.clone());
         let tape = tape.borrow();
         let file = lab_live::save(&tape.name, &tape.run);
+        let size = file.len();
         Browser.tell(Event::Kept { run: tape.summary(id), file, is_paid_for });
-        id
+        (id, size)
     }
 
     fn tape(&self, id: Option<u32>) -> Option<Rc<RefCell<Tape>>> {

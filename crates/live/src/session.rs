@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use lab_agent::{Play, Question, Record, Run, probe};
 use lab_prompt::{Exchange, Kind, Renderer, Vocabulary};
-use lab_protocol::{Event, Job, Task};
+use lab_protocol::{Event, Job, LARGEST_FILE, Task};
 use lab_settings::Link;
 use lab_trace::{Author, Ending, Factor, Probe, Side, Usd};
 use lab_wire::Stop;
@@ -12,6 +12,9 @@ use lab_wire::Stop;
 use crate::caller::{Caller, Halt};
 use crate::line::{Line, Network};
 use crate::tape::Tape;
+
+/// In bytes. It leaves room for the longest request that a provider takes.
+const FULL_FILE: usize = LARGEST_FILE / 4 * 3;
 
 /// The steps before a job's first.
 pub struct Start {
@@ -71,8 +74,8 @@ pub struct Session<'a, N> {
     /// It holds the start's records, at least.
     pub tape: &'a RefCell<Tape>,
     pub spent: &'a Cell<Usd>,
-    /// Called after each reply.
-    pub changed: &'a dyn Fn(),
+    /// Called after each reply. Returns the size of the tape's file, in bytes.
+    pub changed: &'a dyn Fn() -> usize,
 }
 
 impl<N: Network> Session<'_, N> {
@@ -117,7 +120,7 @@ impl<N: Network> Session<'_, N> {
                 tape.run.trace.notices.extend(notices);
                 tape.push(record);
                 tape.end(ending, Some(&play));
-            });
+            })?;
             if let Some(outcome) = outcome {
                 return outcome;
             }
@@ -161,7 +164,7 @@ impl<N: Network> Session<'_, N> {
             result.sides[index].picks.push(probe::pick(&exchange.reply, records));
             result.sides[index].request.get_or_insert(call.http);
             result.date = call.date;
-            self.write(|tape| tape.run.trace.probes = [&earlier[..], &[result.clone()]].concat());
+            self.write(|tape| tape.run.trace.probes = [&earlier[..], &[result.clone()]].concat())?;
         }
         Ok(())
     }
@@ -173,9 +176,10 @@ impl<N: Network> Session<'_, N> {
         self.line.network.tell(Event::Status(text));
     }
 
-    fn write(&self, change: impl FnOnce(&mut Tape)) {
+    fn write(&self, change: impl FnOnce(&mut Tape)) -> Result<(), Halt> {
         change(&mut self.tape.borrow_mut());
-        (self.changed)();
+        let reason = "With every request on record, this run is nearly too large for a file that can be opened. Save it, and start another.";
+        if (self.changed)() > FULL_FILE { Err(Halt::Other(reason.into())) } else { Ok(()) }
     }
 }
 

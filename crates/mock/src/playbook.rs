@@ -21,6 +21,16 @@ pub struct Playbook {
     pub(crate) habits: Habits,
 }
 
+impl Playbook {
+    pub fn check(&self) -> Result<(), String> {
+        let Habits { recite, acknowledge, puzzled, recall, lost, .. } = &self.habits;
+        let mut moves = self.moves.iter().chain([recite, acknowledge, puzzled, recall, lost]);
+        moves
+            .find(|it| it.ways.is_empty())
+            .map_or(Ok(()), |it| Err(format!("`{}` has no ways", it.aim)))
+    }
+}
+
 /// A sub-goal. Of those whose facts were noticed, the one with the newest trigger is taken.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -92,7 +92,7 @@ impl<'a> Scorer<'a> {
             let alike = by_tool.entry(FxBuildHasher.hash_one(offer.action.tool())).or_default();
             match alike.iter().find(|&&index| candidates[index].action == offer.action) {
                 Some(&index) => {
-                    candidates[index].score = log_sum(candidates[index].score, offer.score)
+                    candidates[index].score = log_sum(candidates[index].score, offer.score);
                 }
                 None if offer.score.is_finite() => {
                     alike.push(candidates.len());

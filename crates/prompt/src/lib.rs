@@ -22,6 +22,6 @@ pub use json::sort_keys;
 pub use packed::{PackedExchange, PackedList, PackedTranscript};
 pub use renderer::{Prompt, Renderer};
 pub use request::{Exchange, Lifetime, Mask, Part, Request};
-pub use transcript::{Piece, Transcript};
+pub use transcript::{Piece, Transcript, ids_in};
 pub use values::shape;
 pub use vocabulary::{Bpe, TOKENIZER_JSON, Vocabulary};

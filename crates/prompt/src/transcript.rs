@@ -94,7 +94,7 @@ impl Transcript {
     }
 
     pub fn ids(&self, range: Range<usize>) -> impl Iterator<Item = u32> {
-        slices(&self.pieces, range).flatten().copied()
+        ids_in(&self.pieces, range)
     }
 
     pub fn prompt_text(&self) -> String {
@@ -109,13 +109,17 @@ impl Transcript {
         let Range { mut start, end } = range.start..range.end.min(self.end());
         for (ours, theirs) in slices(&self.pieces, start..end).zip(slices(other, start..end)) {
             if !std::ptr::eq(ours, theirs) {
-                let pairs = self.ids(start..end).zip(slices(other, start..end).flatten());
-                return start + pairs.take_while(|(ours, theirs)| ours == *theirs).count();
+                let pairs = self.ids(start..end).zip(ids_in(other, start..end));
+                return start + pairs.take_while(|(ours, theirs)| ours == theirs).count();
             }
             start += ours.len();
         }
         start
     }
+}
+
+pub fn ids_in(pieces: &[Piece], range: Range<usize>) -> impl Iterator<Item = u32> {
+    slices(pieces, range).flatten().copied()
 }
 
 /// The ids in `range`, as one slice for each piece.

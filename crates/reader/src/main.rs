@@ -9,4 +9,10 @@ pub fn read_lesson(file: &[u8]) -> Vec<u8> {
     postcard::to_allocvec(&lesson).expect("plain data")
 }
 
+/// UTF-8, or UTF-16 with its mark, as editors and shells save them.
+#[wasm_bindgen]
+pub fn read_text(file: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(file).0.into()
+}
+
 fn main() {}

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
@@ -37,17 +38,14 @@ impl Link {
         if text.len() > LONGEST_LINK || text.matches('&').count() >= MOST_KEYS {
             return (link, vec![Problem::TooLong]);
         }
-        let query = match text.split_once('#') {
-            Some((address, fragment)) if address.contains("://") || !address.contains('=') => {
-                fragment
-            }
-            _ => text,
-        };
-        let query = query.trim().trim_start_matches(['\u{feff}', '?']);
-        let problems = form_urlencoded::parse(query.as_bytes())
-            .filter_map(|(key, value)| link.read(&key.trim().to_ascii_lowercase(), &value).err())
-            .collect();
+        let problems =
+            pairs(text).filter_map(|(key, value)| link.read(&key, &value).err()).collect();
         (link, problems)
+    }
+
+    /// Whether `text` gives this key a value, be it the default.
+    pub fn names(text: &str, key: &str) -> bool {
+        pairs(text).any(|(named, _)| split_step(&named) == Some((1, key)))
     }
 
     fn read(&mut self, key: &str, value: &str) -> Result<(), Problem> {
@@ -79,6 +77,19 @@ impl Link {
         let field = Field::named(name).ok_or_else(|| Problem::UnknownKey { key: key.into() })?;
         self.insert(step, field, value)
     }
+}
+
+/// Each key in lower case, with its value.
+fn pairs(text: &str) -> impl Iterator<Item = (String, Cow<'_, str>)> {
+    // A value, such as an edit, can hold an address of its own.
+    let is_address = |start: &str| start.split_once('=').is_none_or(|(key, _)| key.contains("://"));
+    let query = text
+        .split_once('#')
+        .filter(|(start, _)| is_address(start))
+        .map_or(text, |(_, fragment)| fragment);
+    let query = query.trim().trim_start_matches(['\u{feff}', '?']);
+    form_urlencoded::parse(query.as_bytes())
+        .map(|(key, value)| (key.trim().to_ascii_lowercase(), value))
 }
 
 /// `at.12.mask` is `mask` from step 12; a plain key holds from step 1.

@@ -4,7 +4,7 @@ use crate::catalogue::{self, DATE, Entry, FAMILIES, PROVIDERS};
 use crate::{Api, CacheName, Dialect, Field, Forcing, Link, Settings, Thinking};
 
 /// In tokens. It leaves a model room to think.
-const LONGEST_REPLY: u32 = 4096;
+const USUAL_LONGEST_REPLY: u32 = 4096;
 
 /// A real model at an endpoint, and what we hold true of it. No link carries any of this: a link
 /// must neither pick where a key goes nor lower the prices that a spend cap counts with.
@@ -89,7 +89,7 @@ impl Target {
             dialect,
             forcing,
             thinking: thinking.unwrap_or(Thinking::Absent),
-            longest_reply: provider.value("output").unwrap_or(LONGEST_REPLY),
+            longest_reply: provider.value("output").unwrap_or(USUAL_LONGEST_REPLY),
             serving: serving.to_string(),
             basis: note.iter().fold(origin, |text, note| format!("{text} {note}")),
         }

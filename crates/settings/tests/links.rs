@@ -144,3 +144,10 @@ fn a_frame_survives_the_address_and_a_named_control_outranks_all() {
     assert!(!link.frame.shows(Panel::Tokens) && link.frame.shows(Panel::Figures));
     assert!(Link::parse("lock=clock,clok").1[0].to_string().contains("clok"));
 }
+
+#[test]
+fn an_address_inside_a_value_is_just_text() {
+    let (link, problems) = Link::parse("clock=second&at.1.edit.system=0,0,See https://x.test/#top");
+    assert_eq!((problems, link.settings_at(1).clock.to_string()), (vec![], "second".into()));
+    assert_eq!(link.edits()[0].splice.inserted, "See https://x.test/#top");
+}

@@ -29,6 +29,17 @@ pub struct Detail {
     pub opening: Vec<Message>,
 }
 
+impl Detail {
+    /// Each that is shown, with the label of its block.
+    pub fn glyphs(&self) -> impl Iterator<Item = (&String, &Glyph)> {
+        let shown = self.sections.iter().filter_map(|section| match section {
+            Section::Shown { label, glyphs, .. } => Some((label, glyphs)),
+            Section::Folded(_) => None,
+        });
+        shown.flat_map(|(label, glyphs)| glyphs.iter().map(move |glyph| (label, glyph)))
+    }
+}
+
 /// Who wrote a step's reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -39,9 +50,9 @@ pub enum Author {
     Logged,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Section {
-    /// Tokens of one block, all on screen.
+    /// Tokens of one block, all on screen. There is one at least.
     Shown {
         source: Source,
         label: String,
@@ -51,7 +62,7 @@ pub enum Section {
 }
 
 /// A token, or the several tokens that spell one character.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Glyph {
     pub text: String,
     /// Of the first token, from 0.
@@ -70,7 +81,7 @@ impl Glyph {
 }
 
 /// Tokens in one state that are left out.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fold {
     pub tokens: Range<usize>,
     pub state: TokenState,

@@ -160,6 +160,16 @@ impl Finding {
 }
 
 impl Inspection {
+    /// The lists that have anything in them, with their titles.
+    pub fn notes(&self) -> impl Iterator<Item = (&str, &Vec<String>)> {
+        let all = [
+            ("Left out", &self.skipped),
+            ("Rules and prices", &self.bases),
+            ("What this log cannot prove", &self.caveats),
+        ];
+        all.into_iter().filter(|(_, notes)| !notes.is_empty())
+    }
+
     /// What to say if there is no finding.
     pub fn all_clear(&self) -> &'static str {
         match self.has_text {

@@ -1,4 +1,4 @@
-//! Results as plain data: everything that the page and the CLI show, and nothing that computes it.
+//! Results as plain data, with their sums and statistics: everything that the page and the CLI show.
 
 mod call;
 mod decision;
@@ -32,4 +32,4 @@ pub use run::{Check, Ending, Phase, Trace};
 pub use source::Source;
 pub use step::{Content, Step, Stretch, TokenState, Usage};
 pub use survey::{Subject, Survey};
-pub use units::{Provenance, Seconds, Tokens, Usd, counted, percent, ratio};
+pub use units::{Provenance, Seconds, Tokens, Usd, counted, or_unknown, percent, ratio};

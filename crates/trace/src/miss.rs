@@ -37,6 +37,15 @@ pub struct Excerpt {
     pub trail: String,
 }
 
+impl Excerpt {
+    /// The old text and the new, quoted and on one line each.
+    pub fn lines(&self) -> [String; 2] {
+        let line =
+            |(when, middle)| format!("{when} {:?}", format!("{}{middle}{}", self.lead, self.trail));
+        [("was", &self.old), ("now", &self.new)].map(line)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cause {

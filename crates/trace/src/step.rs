@@ -46,6 +46,16 @@ impl Step {
             .map_or_else(|| self.logged.as_ref()?.reported, |live| live.reported.cached)
     }
 
+    /// As reported, or else as predicted.
+    pub fn best_known_read(&self) -> Tokens {
+        self.reported_read().unwrap_or(self.usage.cached)
+    }
+
+    /// The share of the prompt that this read is.
+    pub fn hit_rate(&self, read: Option<Tokens>) -> Option<f64> {
+        read?.over(self.usage.prompt)
+    }
+
     /// `None` for a step of the mock.
     pub fn agreement(&self) -> Option<Agreement> {
         let Usage { cached, prompt, .. } = self.usage;
@@ -102,7 +112,7 @@ pub struct Stretch {
 }
 
 /// What the server had to do with a token.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TokenState {
     Cached,
     /// Unchanged but computed anyway, because the cache holds only whole blocks.

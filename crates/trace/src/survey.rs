@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Measure, Miss, Provenance, Trace};
+use crate::{Measure, Miss, Provenance, Trace, or_unknown};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Subject {
@@ -71,7 +71,7 @@ impl Survey {
     }
 
     pub fn text(&self, measure: Measure) -> String {
-        self.mean(measure).map_or_else(|| "unknown".into(), |mean| measure.format_briefly(mean))
+        or_unknown(self.mean(measure).map(|mean| measure.format_briefly(mean)))
     }
 
     pub fn provenance(&self, measure: Measure) -> Provenance {

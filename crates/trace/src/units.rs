@@ -94,6 +94,11 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
 }
 
+/// A figure that may not be known.
+pub fn or_unknown(figure: Option<impl ToString>) -> String {
+    figure.map_or_else(|| "unknown".into(), |figure| figure.to_string())
+}
+
 /// "1,200 : 1".
 pub fn ratio(value: f64) -> String {
     format!("{value:.0} : 1").separate_with_commas()

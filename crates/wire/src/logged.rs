@@ -67,12 +67,15 @@ pub fn answer(body: &Value) -> (Vec<Rc<Block>>, Reported) {
 
 /// The same from an event stream. `None` if it breaks off.
 pub fn streamed_answer(events: &str) -> Option<(Vec<Rc<Block>>, Reported)> {
-    let has = |name: &str| events.contains(&format!("\"{name}\""));
-    let api = match () {
-        () if has("choices") => Api::Chat,
-        () if has("message_start") => Api::Messages,
-        () => Api::Responses,
+    let api_of = |line: &str| {
+        let event: Value = line.strip_prefix("data:")?.parse().ok()?;
+        match event["type"].as_str() {
+            _ if event.get("choices").is_some() => Some(Api::Chat),
+            Some(kind) if kind.starts_with("response.") => Some(Api::Responses),
+            kind => kind.filter(|it| it.starts_with("message_")).map(|_| Api::Messages),
+        }
     };
+    let api = events.split(['\n', '\r']).find_map(api_of)?;
     let mut stream = Stream::of(api, String::new());
     // A recorder may trim the empty line that ends the last event.
     [events, "\n\n"]

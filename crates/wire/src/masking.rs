@@ -1,6 +1,9 @@
 use lab_prompt::{Mask, Request};
 use lab_settings::{Api, Forcing, Target};
 use lab_trace::Enforcement::{self, Asked, Enforced, Partly, Unmasked};
+use serde_json::{Value, json};
+
+use crate::stream::update;
 
 /// The nearest that a target comes to a mask.
 pub struct Masking {
@@ -80,5 +83,28 @@ impl<'a> ToolChoice<'a> {
             _ if names.len() == request.tools.len() => Self::Any,
             _ => Self::Group(names),
         }
+    }
+
+    /// As OpenAI's two APIs spell it. Chat Completions puts an object's members under its type.
+    pub fn for_openai(self, api: Api) -> Option<Value> {
+        let typed = |kind: &str, members: Value| {
+            let mut object = json!({"type": kind});
+            update(
+                &mut object,
+                &if api == Api::Responses { members } else { json!({kind: members}) },
+            );
+            object
+        };
+        let named = |name| typed("function", json!({"name": name}));
+        Some(match self {
+            Self::Auto => return None,
+            Self::None => "none".into(),
+            Self::Any => "required".into(),
+            Self::One(name) => named(name),
+            Self::Group(names) => typed(
+                "allowed_tools",
+                json!({"mode": "required", "tools": Value::from_iter(names.into_iter().map(named))}),
+            ),
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! OpenAI's Responses API, with nothing stored on the server.
 
 use lab_prompt::{Lifetime, Request};
-use lab_settings::{CacheName, Target, Thinking};
+use lab_settings::{Api, CacheName, Target, Thinking};
 use lab_trace::Reported;
 use serde_json::{Value, json};
 
@@ -38,7 +38,7 @@ pub fn body(request: &Request, target: &Target) -> Value {
             body["include"] = json!(["reasoning.encrypted_content"]);
         }
     }
-    put(&mut body, "tool_choice", tool_choice(request));
+    put(&mut body, "tool_choice", ToolChoice::of(request).for_openai(Api::Responses));
     put(&mut body, "prompt_cache_options", cache_options(request, target));
     body["tools"] = functions(request).map(tool).collect();
     body["input"] = input.into();
@@ -75,20 +75,6 @@ fn item(Item { content, received, breakpoint }: Item, is_reply: bool) -> Value {
             json!({"type": "function_call_output", "call_id": id, "output": text})
         }
         Content::Thinking => Value::Null,
-    }
-}
-
-fn tool_choice(request: &Request) -> Option<Value> {
-    let named = |name| json!({"type": "function", "name": name});
-    match ToolChoice::of(request) {
-        ToolChoice::Auto => None,
-        ToolChoice::None => Some("none".into()),
-        ToolChoice::Any => Some("required".into()),
-        ToolChoice::One(name) => Some(named(name)),
-        ToolChoice::Group(names) => {
-            let tools: Vec<_> = names.into_iter().map(named).collect();
-            Some(json!({"type": "allowed_tools", "mode": "required", "tools": tools}))
-        }
     }
 }
 

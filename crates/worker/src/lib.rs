@@ -8,6 +8,11 @@ use lab_trace::{Outcome, Query, Survey};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
+/// Faster than the one that Rust ships for WebAssembly.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 const TRIAL_MILLISECONDS: f64 = 60.0;
 
 /// Holds the mock's run of the last link asked for.

@@ -19,10 +19,15 @@ pub struct Fillers {
 pub struct Padding {
     filler: String,
     /// Of the whole text at bulk 1, in bytes.
-    length: usize,
+    length: u16,
 }
 
 impl Fillers {
+    pub fn check(&self, Padding { filler, .. }: &Padding) -> Result<(), String> {
+        let lines = self.fillers.get(filler).filter(|lines| !lines.is_empty());
+        lines.map(drop).ok_or_else(|| format!("the filler `{filler}` has no lines"))
+    }
+
     /// The same `text` and `values` always get the same lines, whatever the run's seed.
     pub fn pad(
         &self,
@@ -38,7 +43,7 @@ impl Fillers {
 
     /// What brings `text` up to its length.
     pub fn lines(&self, text: &str, padding: &Padding, bulk: usize) -> String {
-        let wanted = (padding.length * bulk).saturating_sub(text.len());
+        let wanted = (usize::from(padding.length) * bulk).saturating_sub(text.len());
         let mut rng = Pcg64Mcg::seed_from_u64(xxh3_64(text.as_bytes()));
         let mut lines: Vec<&Pattern> = self.fillers[&padding.filler].iter().collect();
         let mut filler = String::new();

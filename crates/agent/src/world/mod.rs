@@ -33,6 +33,16 @@ pub struct Stage {
     fillers: Fillers,
 }
 
+impl Stage {
+    pub fn check(&self) -> Result<(), String> {
+        let mut written = self.commands.iter().flat_map(|command| command.writes.keys());
+        written.try_for_each(|path| check_name(path))?;
+        let mut paddings =
+            self.pages.paddings().chain(self.commands.iter().flat_map(|it| &it.padding));
+        paddings.try_for_each(|padding| self.fillers.check(padding))
+    }
+}
+
 /// What a tool does.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -139,9 +149,7 @@ impl World {
 
     /// Returns the new size in words.
     pub fn write(&mut self, path: &str, text: &str) -> Outcome {
-        if path.is_empty() || path.contains(['\n', ':']) {
-            return Err(format!("{path:?} is not a file name"));
-        }
+        check_name(path)?;
         Rc::make_mut(&mut self.files).insert(path.into(), text.into());
         Ok(counted(text.lines().count() as u64, "line"))
     }
@@ -165,6 +173,14 @@ impl World {
             _ if folder.is_empty() => Ok("The workspace is empty.".into()),
             _ => Err(format!("{folder}: no such folder")),
         }
+    }
+}
+
+fn check_name(path: &str) -> Result<(), String> {
+    if path.is_empty() || path.contains(['\n', ':']) {
+        Err(format!("{path:?} is not a file name"))
+    } else {
+        Ok(())
     }
 }
 

@@ -17,10 +17,10 @@ pub struct Command {
     status: u8,
     prints: Pattern,
     #[serde(flatten)]
-    padding: Option<Padding>,
+    pub padding: Option<Padding>,
     /// New text by path.
     #[serde(default)]
-    writes: BTreeMap<String, String>,
+    pub writes: BTreeMap<String, String>,
 }
 
 impl World {

@@ -26,7 +26,7 @@ struct Template {
     padding: Option<Padding>,
     rows: Option<Vec<Values>>,
     /// Makes this many pages, which take the rows in turn and get the holes `number` and `next`.
-    series: Option<usize>,
+    series: Option<u16>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -59,7 +59,7 @@ impl From<Vec<Template>> for Web {
     fn from(templates: Vec<Template>) -> Self {
         let pages = templates.into_iter().flat_map(|template| {
             let rows = template.rows.unwrap_or_else(|| vec![Values::new()]);
-            let rows = template.series.map(|length| series(&rows, length)).unwrap_or(rows);
+            let rows = template.series.map(|length| series(&rows, length.into())).unwrap_or(rows);
             rows.into_iter().map(move |values| Page {
                 url: template.url.fill(&values),
                 address: address(&template.url.fill(&values)).into(),
@@ -72,6 +72,12 @@ impl From<Vec<Template>> for Web {
             })
         });
         Self(pages.collect())
+    }
+}
+
+impl Web {
+    pub fn paddings(&self) -> impl Iterator<Item = &Padding> {
+        self.0.iter().flat_map(|page| &page.padding)
     }
 }
 

@@ -221,3 +221,13 @@ fn each_phase_can_have_a_mask_of_its_own() {
     masks.dedup();
     assert_eq!(masks, [Mask::Auto, Mask::Specified("file_".into()), Mask::Required]);
 }
+
+#[test]
+fn a_scenario_that_names_what_it_does_not_define_is_refused() {
+    let text = include_str!("../../../../content/scenarios/stocktake.toml");
+    let fault = |old, new| lab_agent::Scenario::read(&text.replacen(old, new, 1)).unwrap_err();
+    assert_eq!(fault("\"file_read\"", "\"read\""), "the tool `read` is not in the toolbox");
+    assert_eq!(fault("to = \"done\"", "to = \"end\""), "there is no phase `end`");
+    assert_eq!(fault("\"movements\"", "\"moves\""), "the filler `moves` has no lines");
+    assert_eq!(fault("ways = [{ tool", "ways = [] # "), "`Open the first shelf` has no ways");
+}

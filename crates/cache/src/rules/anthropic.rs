@@ -17,11 +17,16 @@ impl Provider for Anthropic {
 
     fn reach(sent: &Sent, breakpoints: &[Breakpoint], lookback: usize) -> Vec<usize> {
         let context = sent.transcript.context();
-        let from = |mark: &Breakpoint| {
-            let places = context[..=mark.block].chunk_by(are_one_place).rev().take(lookback);
-            (0..=mark.block).rev().take(places.map(<[_]>::len).sum())
+        let (mut marks, mut places_left) = (breakpoints.iter().rev().peekable(), 0usize);
+        let is_in_reach = |&block: &usize| {
+            if marks.next_if(|mark| mark.block == block).is_some() {
+                places_left = lookback;
+            } else if places_left > 0 && !are_one_place(&context[block], &context[block + 1]) {
+                places_left -= 1;
+            }
+            places_left > 0
         };
-        breakpoints.iter().rev().flat_map(from).collect()
+        (0..context.len()).rev().filter(is_in_reach).collect()
     }
 
     fn keyed(request: &Request) -> Keyed {

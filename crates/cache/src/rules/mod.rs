@@ -82,6 +82,16 @@ impl Rules {
         }
     }
 
+    /// The shortest prefix that is stored, in tokens.
+    pub fn minimum(self) -> usize {
+        match self {
+            Self::Anthropic { minimum, .. }
+            | Self::OpenAi { minimum, .. }
+            | Self::OpenAiLegacy { minimum, .. } => minimum,
+            _ => 0,
+        }
+    }
+
     pub fn layout(self) -> Layout {
         match self {
             Self::Anthropic { .. } | Self::OpenAi { .. } | Self::OpenAiLegacy { .. } => {

@@ -1,8 +1,9 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use lab_prompt::{Piece, Transcript};
+use lab_prompt::{Piece, Transcript, ids_in};
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Task;
 
@@ -22,7 +23,7 @@ pub struct PrefixTree {
     foreign: FxHashMap<Task, usize>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Node {
     /// `None` for the root, and for the tokens of another task, which only take up room.
     pieces: Option<Rc<[Piece]>>,
@@ -30,7 +31,8 @@ struct Node {
     first_piece: usize,
     tokens: Range<usize>,
     parent: usize,
-    children: Vec<usize>,
+    /// By their keys. In a log, thousands of prompts can part at one node.
+    children: FxHashMap<u64, usize>,
     last_used: u64,
     time: u64,
 }
@@ -80,7 +82,7 @@ impl PrefixTree {
                 first_piece: transcript.index_at(held),
                 tokens: held..length,
                 parent: node,
-                children: vec![],
+                children: FxHashMap::default(),
                 last_used: self.clock,
                 time: self.time,
             });
@@ -119,6 +121,7 @@ impl PrefixTree {
         while self.size > limit
             && let Some(leaf) = self.oldest_leaf()
         {
+            let key = self.key(leaf);
             let Node { pieces, tokens, parent, .. } = &mut self.nodes[leaf];
             let freed = match eviction {
                 Eviction::WholeLeaf => tokens.len(),
@@ -131,7 +134,7 @@ impl PrefixTree {
             if tokens.start == tokens.end {
                 *pieces = None;
                 let parent = *parent;
-                self.nodes[parent].children.retain(|&child| child != leaf);
+                self.nodes[parent].children.remove(&key);
             }
         }
     }
@@ -151,36 +154,53 @@ impl PrefixTree {
         transcript: &Transcript,
         length: usize,
     ) -> Option<(usize, usize)> {
-        self.nodes[node].children.iter().find_map(|&child| {
-            let Node { pieces, first_piece, tokens, .. } = &self.nodes[child];
-            let (pieces, range) = (pieces.as_deref()?, tokens.start..tokens.end.min(length));
-            // A request that only appends has the very same pieces in the same places.
-            let is_same = transcript
-                .pieces()
-                .get(*first_piece..)
-                .is_some_and(|ours| ours.starts_with(pieces));
-            let end = if is_same { range.end } else { transcript.first_difference(pieces, range) };
-            let end = end / self.block * self.block;
-            (end > tokens.start).then_some((child, end))
-        })
+        let Node { children, tokens, .. } = &self.nodes[node];
+        let child = *match children.len() {
+            ..=1 => children.values().next()?,
+            _ => children.get(&self.key_at(transcript.pieces(), tokens.end))?,
+        };
+        let Node { pieces, first_piece, tokens, .. } = &self.nodes[child];
+        let (pieces, range) = (pieces.as_deref()?, tokens.start..tokens.end.min(length));
+        // A request that only appends has the very same pieces in the same places.
+        let is_same =
+            transcript.pieces().get(*first_piece..).is_some_and(|ours| ours.starts_with(pieces));
+        let end = if is_same { range.end } else { transcript.first_difference(pieces, range) };
+        let end = end / self.block * self.block;
+        (end > tokens.start).then_some((child, end))
     }
 
     /// Puts a new node above `node` for its tokens before `position`.
     fn split(&mut self, node: usize, position: usize) -> usize {
-        let mut upper = self.nodes[node].clone();
-        upper.tokens.end = position;
-        upper.children = vec![node];
-        self.nodes[upper.parent].children.retain(|&child| child != node);
+        let lower = &self.nodes[node];
+        let (pieces, tokens) = (lower.pieces.clone(), lower.tokens.start..position);
+        let upper = Node { pieces, tokens, children: FxHashMap::default(), ..*lower };
+        // It has the same first block, and so takes the node's place.
         let upper = self.attach(upper);
-        self.nodes[node].tokens.start = position;
-        self.nodes[node].parent = upper;
+        (self.nodes[node].tokens.start, self.nodes[node].parent) = (position, upper);
+        self.link(node);
         upper
     }
 
     fn attach(&mut self, node: Node) -> usize {
-        let index = self.nodes.len();
-        self.nodes[node.parent].children.push(index);
         self.nodes.push(node);
-        index
+        self.link(self.nodes.len() - 1);
+        self.nodes.len() - 1
+    }
+
+    fn link(&mut self, node: usize) {
+        let (key, parent) = (self.key(node), self.nodes[node].parent);
+        self.nodes[parent].children.insert(key, node);
+    }
+
+    /// A hash of its first block, which no sibling shares. Another task's node has only its index.
+    fn key(&self, node: usize) -> u64 {
+        let Node { pieces, tokens, .. } = &self.nodes[node];
+        pieces.as_ref().map_or(node as u64, |pieces| self.key_at(pieces, tokens.start))
+    }
+
+    fn key_at(&self, pieces: &[Piece], position: usize) -> u64 {
+        xxh3_64(&Vec::from_iter(
+            ids_in(pieces, position..position + self.block).flat_map(u32::to_le_bytes),
+        ))
     }
 }

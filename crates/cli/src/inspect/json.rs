@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use lab_inspect::Analysis;
-use lab_trace::{Finding, Remedy, Saving, Step, Tokens};
+use lab_trace::{Finding, Remedy, Saving, Step};
 use serde_json::{Value, json};
 
 use super::{Savings, fixes};
@@ -15,13 +15,12 @@ pub fn write(
 ) -> io::Result<()> {
     let request = |step: &Step| {
         let logged = step.logged.as_ref()?;
-        let rate = |read: Option<Tokens>| read?.over(step.usage.prompt);
         Some(json!({
             "prompt_tokens": step.usage.prompt,
             "predicted_cached": logged.predicted,
             "reported_cached": logged.reported,
-            "predicted_hit_rate": rate(logged.predicted),
-            "reported_hit_rate": rate(logged.reported),
+            "predicted_hit_rate": step.hit_rate(logged.predicted),
+            "reported_hit_rate": step.hit_rate(logged.reported),
             "counts": if logged.is_prompt_reported { "reported" } else { "estimated" },
             "cause": step.cause(),
             "conversation": logged.conversation,

@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 use lab_inspect::{Inspector, LARGEST_LOG, Log, LogError, Reader};
 use lab_trace::{Finding, Inquiry, Remedy, Saving, Step, Tokens, percent};
 
+use crate::plain;
+
 const CHUNK: usize = 4 << 20;
 const STANDARD_INPUT: &str = "-";
 
@@ -33,7 +35,7 @@ pub struct Arguments {
     /// Use the rules and prices of this listed model
     #[arg(long = "as", value_name = "MODEL")]
     model: Option<String>,
-    /// Replace rules or prices, as in 'cache=vllm&price.input=0.5'
+    /// Replace rules or prices, as in 'cache=vllm&price.input=0.5&price.cached=0.05'
     #[arg(long = "with", value_name = "SETTINGS", default_value = "", hide_default_value = true)]
     settings: String,
     /// Take two files as plain prompts, of which the second follows the first
@@ -54,7 +56,7 @@ pub fn run(out: &mut impl Write, arguments: &Arguments) -> (io::Result<()>, bool
         remedies: vec![],
     };
     let log = lab_inspect::check(&inquiry).and_then(|()| read(arguments));
-    let mut inspector = Inspector::new(log.unwrap_or_else(|cause| crate::refuse(&plain(&cause))));
+    let mut inspector = Inspector::new(log.unwrap_or_else(|cause| crate::refuse(&cause)));
     let written = if arguments.markdown {
         out.write_all(
             lab_inspect::markdown(&mut inspector, &inquiry, arguments.with_text).as_bytes(),
@@ -69,16 +71,8 @@ pub fn run(out: &mut impl Write, arguments: &Arguments) -> (io::Result<()>, bool
     if arguments.json || arguments.markdown {
         analysis.inspection.skipped.iter().for_each(|note| eprintln!("warning: {}", plain(note)));
     }
-    // Each request counts as the provider reported it, or else as predicted.
-    let read = |step: &Step| step.reported_read().unwrap_or(step.usage.cached);
-    let rate = analysis
-        .trace
-        .steps
-        .iter()
-        .map(read)
-        .sum::<Tokens>()
-        .over(analysis.trace.total().prompt)
-        .unwrap_or(0.0);
+    let read: Tokens = analysis.trace.steps.iter().map(Step::best_known_read).sum();
+    let rate = read.over(analysis.trace.total().prompt).unwrap_or(0.0);
     let floor = arguments.fail_under.filter(|&floor| rate < floor);
     floor.inspect(|&floor| {
         eprintln!("The hit rate is {}, which is under {}.", percent(rate), percent(floor));
@@ -125,11 +119,6 @@ fn read(Arguments { files, prompts, .. }: &Arguments) -> Result<Log, String> {
         }
     }
     reader.finish().map_err(|it| it.to_string())
-}
-
-/// A log's own words must not steer the terminal.
-fn plain(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 fn fixes<'a>(finding: &'a Finding, savings: &'a Savings) -> impl Iterator<Item = (Remedy, Saving)> {

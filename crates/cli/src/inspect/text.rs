@@ -4,16 +4,16 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
 use lab_inspect::Analysis;
-use lab_trace::{Tokens, counted, percent};
+use lab_trace::{Tokens, counted, or_unknown, percent};
 
-use super::{Savings, fixes, plain};
+use super::{Savings, fixes};
+use crate::plain;
 
 pub fn write(out: &mut dyn Write, analysis: &Analysis, savings: &Savings) -> io::Result<()> {
     let Analysis { trace, inspection, .. } = analysis;
-    let known = |text: Option<String>| text.unwrap_or_else(|| "unknown".into());
     writeln!(out, "{}\n", requests(analysis).trim_fmt())?;
     let [predicted, reported] = [inspection.predicted_hit_rate, inspection.reported_hit_rate]
-        .map(|it| known(it.map(percent)));
+        .map(|it| or_unknown(it.map(percent)));
     let counts =
         [(trace.steps.len() as u64, "request"), (inspection.conversations.into(), "conversation")]
             .map(|it| counted(it.0, it.1));
@@ -29,7 +29,7 @@ pub fn write(out: &mut dyn Write, analysis: &Analysis, savings: &Savings) -> io:
     writeln!(
         out,
         "Input cost: {}{at_home}. Costs and losses are {}.",
-        known(inspection.cost.map(|it| it.to_string())),
+        or_unknown(inspection.cost),
         trace.counts().name()
     )?;
     if inspection.findings.is_empty() {
@@ -62,12 +62,7 @@ pub fn write(out: &mut dyn Write, analysis: &Analysis, savings: &Savings) -> io:
         remedies.iter().try_for_each(|it| writeln!(out, "   {}. {}", it.label(), it.advice()))?;
     }
     inspection.remark.iter().try_for_each(|remark| writeln!(out, "\n{remark}"))?;
-    let notes = [
-        ("Left out", &inspection.skipped),
-        ("Rules and prices", &inspection.bases),
-        ("What this log cannot prove", &inspection.caveats),
-    ];
-    for (title, notes) in notes.into_iter().filter(|it| !it.1.is_empty()) {
+    for (title, notes) in inspection.notes() {
         writeln!(out, "\n{title}:")?;
         notes.iter().try_for_each(|note| writeln!(out, "  {}", plain(note)))?;
     }
@@ -77,14 +72,20 @@ pub fn write(out: &mut dyn Write, analysis: &Analysis, savings: &Savings) -> io:
 fn requests(analysis: &Analysis) -> Table {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
-    table.set_header(["Request", "After", "Prompt", "Predicted", "Hit", "Reported", "Hit", "Miss"]);
+    table.set_header([
+        "Request",
+        "Continues",
+        "Prompt",
+        "Predicted",
+        "Hit",
+        "Reported",
+        "Hit",
+        "Miss",
+    ]);
     for (number, step) in analysis.trace.numbered_steps() {
         let Some(logged) = &step.logged else { continue };
         let read = |read: Option<Tokens>| {
-            [
-                read.map(|it| it.to_string()),
-                read.and_then(|it| it.over(step.usage.prompt)).map(percent),
-            ]
+            [read.map(|it| it.to_string()), step.hit_rate(read).map(percent)]
         };
         let reads = [logged.predicted, logged.reported]
             .map(read)

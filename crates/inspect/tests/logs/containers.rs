@@ -149,6 +149,7 @@ fn usage_is_read_from_each_kind_of_stream() {
     let streams = [
         vec![
             json!({"type": "message_start", "message": {"usage": {"input_tokens": 993, "cache_read_input_tokens": 7}}}),
+            json!({"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "choices"}}),
             json!({"type": "message_stop"}),
         ],
         vec![
@@ -156,6 +157,7 @@ fn usage_is_read_from_each_kind_of_stream() {
             json!({"choices": [], "usage": {"prompt_tokens": 1000, "prompt_tokens_details": {"cached_tokens": 7}}}),
         ],
         vec![
+            json!({"type": "response.output_text.delta", "delta": "choices"}),
             json!({"type": "response.completed", "response": {"usage": {"input_tokens": 1000, "input_tokens_details": {"cached_tokens": 7}}}}),
         ],
     ];

@@ -367,3 +367,16 @@ fn a_stream_that_opens_with_an_error_cached_nothing() {
     ]));
     assert_eq!((trace.steps.len(), inspection.skipped.len()), (1, 1));
 }
+
+#[test]
+fn an_unlisted_model_has_a_cost_only_with_all_of_its_prices() {
+    let mut inspector = Inspector::new(Log::of_prompts(["One, two.", "One, three."]));
+    let mut cost = |settings: &str| {
+        inspector
+            .inspect(&Inquiry { settings: settings.into(), ..Inquiry::default() })
+            .inspection
+            .cost
+    };
+    assert_eq!([cost("price.input=1"), cost("price.cached=1")], [None, None]);
+    assert!(cost("price.input=3&price.cached=0.3").is_some());
+}

@@ -2,6 +2,7 @@ mod agents;
 mod containers;
 mod diagnosis;
 mod round_trip;
+mod scale;
 
 use lab_inspect::{Inspector, LogError, Reader};
 use lab_trace::{Cause, Inquiry, Inspection, Trace};

@@ -21,7 +21,7 @@ pub fn save(name: &str, run: &Run) -> String {
         probes: run.trace.probes.clone(),
         blocks: pools.blocks.into_values().collect(),
         parts: pools.parts.into_iter().collect(),
-        vocabularies: pools.vocabularies.into_iter().map(|copy| copy.learned).collect(),
+        vocabularies: pools.vocabularies.into_iter().map(|excerpt| excerpt.learned).collect(),
         steps,
     };
     serde_json::to_string(&file).expect("plain data")
@@ -33,11 +33,11 @@ struct Pools {
     /// By hash, and by how it was received.
     blocks: IndexMap<(u64, Option<String>), SavedBlock>,
     parts: IndexSet<SavedPart>,
-    vocabularies: Vec<Copy>,
+    vocabularies: Vec<Excerpt>,
 }
 
 /// Of a vocabulary, the part that has been used.
-struct Copy {
+struct Excerpt {
     original: Rc<dyn Vocabulary>,
     learned: Rc<Learned>,
     renderer: Renderer,
@@ -98,11 +98,12 @@ impl Pools {
 
     fn vocabulary(&mut self, record: &Record) -> Option<usize> {
         let original = Some(&record.vocabulary).filter(|it| !Rc::ptr_eq(it, &Bpe::built_in()))?;
-        let known = self.vocabularies.iter().position(|copy| Rc::ptr_eq(&copy.original, original));
+        let known =
+            self.vocabularies.iter().position(|excerpt| Rc::ptr_eq(&excerpt.original, original));
         let index = known.unwrap_or_else(|| {
             let learned = Rc::new(Learned::from_teacher(original.clone()));
             let renderer = Renderer::new(learned.clone());
-            self.vocabularies.push(Copy { original: original.clone(), learned, renderer });
+            self.vocabularies.push(Excerpt { original: original.clone(), learned, renderer });
             self.vocabularies.len() - 1
         });
         self.vocabularies[index].renderer.transcript(&record.exchange.unpack(), record.layout());

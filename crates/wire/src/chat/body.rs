@@ -1,5 +1,5 @@
 use lab_prompt::{Lifetime, Mask, Request};
-use lab_settings::{Dialect, Target, Thinking};
+use lab_settings::{Api, Dialect, Target, Thinking};
 use serde_json::{Value, json};
 
 use crate::masking::ToolChoice;
@@ -32,7 +32,7 @@ pub fn body(request: &Request, target: &Target, sampling: Sampling) -> Result<Va
     if target.dialect == Dialect::SelfHosted {
         update(&mut body, &json!({"temperature": sampling.temperature, "seed": sampling.seed}));
     }
-    put(&mut body, "tool_choice", tool_choice(request));
+    put(&mut body, "tool_choice", ToolChoice::of(request).for_openai(Api::Chat));
     put(&mut body, "prompt_cache_options", responses::cache_options(request, target));
     let automatic = request.automatic_breakpoint.filter(|&it| is_anthropics(it));
     put(&mut body, "cache_control", automatic.map(messages::cache_control));
@@ -113,20 +113,4 @@ fn content(text: &str, breakpoint: Option<Lifetime>) -> Value {
 
 fn is_anthropics(lifetime: Lifetime) -> bool {
     matches!(lifetime, Lifetime::FiveMinutes | Lifetime::OneHour)
-}
-
-fn tool_choice(request: &Request) -> Option<Value> {
-    let named = |name| json!({"type": "function", "function": {"name": name}});
-    match ToolChoice::of(request) {
-        ToolChoice::Auto => None,
-        ToolChoice::None => Some("none".into()),
-        ToolChoice::Any => Some("required".into()),
-        ToolChoice::One(name) => Some(named(name)),
-        ToolChoice::Group(names) => {
-            let tools: Vec<_> = names.into_iter().map(named).collect();
-            Some(
-                json!({"type": "allowed_tools", "allowed_tools": {"mode": "required", "tools": tools}}),
-            )
-        }
-    }
 }

@@ -1,5 +1,6 @@
 //! `cargo xtask`: every task first installs what it lacks.
 
+mod fuzz;
 mod model;
 mod notices;
 mod setup;
@@ -34,6 +35,13 @@ enum Task {
     Test,
     /// Print the speed table
     Bench,
+    /// Look for inputs on which a parser panics, hangs or takes too much memory
+    Fuzz {
+        /// A folder of crates/fuzz/cases. By default, each in turn
+        target: Option<String>,
+        #[arg(long, default_value_t = 60)]
+        seconds: u32,
+    },
     /// Start llama-server with a small real model
     LocalModel {
         #[arg(long, default_value_t = 9931)]
@@ -48,7 +56,7 @@ enum Task {
 fn main() -> Result<()> {
     let task = Task::parse();
     let mut shell = Shell::new();
-    if !matches!(task, Task::LocalModel { .. }) {
+    if !matches!(task, Task::LocalModel { .. } | Task::Fuzz { .. }) {
         setup::for_building(&shell)?;
     }
     match task {
@@ -66,8 +74,13 @@ fn main() -> Result<()> {
         Task::Bench => {
             setup::for_testing(&mut shell)?;
             build(&shell)?;
+            shell.run(
+                "cargo",
+                &["run", "--locked", "--release", "--package=lab-agent", "--example=growth"],
+            )?;
             shell.run("npx", &["playwright", "test", "--project=bench"])
         }
+        Task::Fuzz { target, seconds } => fuzz::run(&mut shell, target, seconds),
         Task::LocalModel { port, size } => model::serve(&shell, size, port),
         Task::Record => {
             setup::for_testing(&mut shell)?;

@@ -78,20 +78,13 @@ impl Address {
         let is_mid_gesture = entry != Entry::New && self.last_entry.get_value() == entry;
         let was_unwritten = self.cancel_write();
         if is_mid_gesture || entry == Entry::Same {
-            // The user may enter another address just before the time is up.
-            let old = location().hash();
-            let write = move || {
-                if location().hash() == old {
-                    write(&text, false);
-                }
-            };
-            let later = set_timeout_with_handle(write, SETTLING_TIME);
-            self.unwritten.set_value(later.ok());
+            self.write_after(SETTLING_TIME);
         } else {
             if was_unwritten {
                 write(&self.link.read_untracked().to_string(), false);
             }
             write(&text, true);
+            self.make_sure();
         }
         self.is_mid_gesture.set_value(is_mid_gesture);
         self.last_entry.set_value(entry);
@@ -106,6 +99,28 @@ impl Address {
         self.is_mid_gesture.set_value(false);
         self.problems.set(problems);
         self.link.set(link);
+    }
+
+    fn write_after(self, delay: Duration) {
+        // The user may enter another address just before the time is up.
+        let old = location().hash();
+        let write = move || {
+            if location().hash() == old {
+                write(&self.text(), false);
+                self.make_sure();
+            }
+        };
+        self.unwritten.set_value(set_timeout_with_handle(write, delay).ok());
+    }
+
+    /// After a flood of updates, a browser ignores more for some seconds.
+    fn make_sure(self) {
+        if location()
+            .hash()
+            .is_ok_and(|hash| hash.trim_start_matches('#') != *self.text.read_value())
+        {
+            self.write_after(Duration::from_secs(1));
+        }
     }
 
     /// Returns whether a write had been put off.

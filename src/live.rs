@@ -1,6 +1,6 @@
 //! The runs on record, and the job that may be adding to one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use lab_protocol::{Estimate, Event, Job, Kept, Key, Order, Task};
 use lab_settings::Link;
@@ -76,7 +76,8 @@ struct Backups {
     /// The runs whose replies exist nowhere else.
     unsaved: BTreeSet<u32>,
     tokenizer: Option<(String, Vec<u8>)>,
-    tokenizer_on_trial: Option<(String, Vec<u8>)>,
+    /// Those that the worker has yet to answer for.
+    tokenizers_on_trial: VecDeque<Option<(String, Vec<u8>)>>,
 }
 
 impl Live {
@@ -105,11 +106,7 @@ impl Live {
         engine.serve(Client {
             on_event: Callback::new(move |event| untrack(|| live.hear(event))),
             briefing: Callback::new(move |()| live.briefing()),
-        });
-        Effect::new(move || {
-            if engine.has_failed.get() && untrack(|| live.is_working()) {
-                live.work.set(None);
-            }
+            on_death: Callback::new(move |()| untrack(|| live.give_up())),
         });
         Effect::new(move || {
             let draft = live.shown.get().map(|run| (run.id, address.link()));
@@ -157,8 +154,8 @@ impl Live {
     }
 
     pub fn use_tokenizer(self, file: Option<(String, Vec<u8>)>) {
-        self.backups.write_value().tokenizer_on_trial.clone_from(&file);
-        self.order(Order::UseTokenizer(file));
+        self.order(Order::UseTokenizer(file.clone()));
+        self.backups.write_value().tokenizers_on_trial.push_back(file);
     }
 
     pub fn order(self, order: Order) {
@@ -202,14 +199,27 @@ impl Live {
             Event::Saved { file_name, file } => _ = files::download(&file_name, &file),
             Event::Tokenizer(outcome) => {
                 let backups = &mut *self.backups.write_value();
-                if outcome.is_ok() {
-                    backups.tokenizer.clone_from(&backups.tokenizer_on_trial);
+                if let Some(file) =
+                    backups.tokenizers_on_trial.pop_front().filter(|_| outcome.is_ok())
+                {
+                    backups.tokenizer = file;
                     self.engine.forget_surveys();
                 }
                 self.tokenizer.set(outcome);
             }
             Event::Log(event) => self.log.hear(event),
             Event::Problem(text) => self.problem.set(Some(text)),
+        }
+    }
+
+    /// A job is never resumed unasked, since that costs money. What it had spent went with the worker.
+    fn give_up(self) {
+        self.log.give_up();
+        if let Some(work) = self.work.get().filter(|work| work.end.is_none()) {
+            self.hear(Event::Done {
+                spent: work.job.cap,
+                halt: Some("The engine stopped in the middle of this.".into()),
+            });
         }
     }
 
@@ -244,10 +254,9 @@ impl Live {
     }
 
     fn briefing(self) -> Vec<Order> {
-        let Backups { files, tokenizer, tokenizer_on_trial, .. } = &mut *self.backups.write_value();
-        if tokenizer.is_some() {
-            tokenizer_on_trial.clone_from(tokenizer);
-        }
+        let Backups { files, tokenizer, tokenizers_on_trial, .. } =
+            &mut *self.backups.write_value();
+        *tokenizers_on_trial = tokenizer.iter().cloned().map(Some).collect();
         let runs = files.iter().map(|(&id, &(ref file, is_original))| Order::Restore {
             id,
             file: file.clone(),

@@ -47,11 +47,6 @@ impl Log {
                 log.open_files(&files);
             }
         });
-        Effect::new(move || {
-            if engine.has_failed.get() {
-                log.reading.set(None);
-            }
-        });
         log
     }
 
@@ -79,6 +74,13 @@ impl Log {
         self.reading.set(None);
     }
 
+    /// The worker has died.
+    pub fn give_up(self) {
+        if self.reading.read().is_some() {
+            self.hear(LogEvent::Refused("The engine stopped while it read the log, which may be too large for this browser. Split it, or use the CLI.".into()));
+        }
+    }
+
     pub fn export(self, with_text: bool) {
         self.order(LogOrder::Report { inquiry: self.inquiry.get_untracked(), with_text });
     }
@@ -100,7 +102,8 @@ impl Log {
                 // Otherwise a new worker has been given the old log.
                 let is_new =
                     self.reading.read().is_some() || self.source.read().as_ref() != Some(&source);
-                self.source.set(Some(source));
+                let old = self.source.write().replace(source.clone());
+                old.filter(|old| *old != source).inspect(release);
                 if is_new {
                     self.reading.set(None);
                     self.inspection.set(None);
@@ -108,7 +111,7 @@ impl Log {
                 }
             }
             LogEvent::Refused(problem) => {
-                self.reading.set(None);
+                self.reading.write().take().inspect(|(source, _)| release(source));
                 self.problem.set(Some(problem));
             }
             LogEvent::Report(text) => _ = files::download("cache-report.md", &text),
@@ -136,5 +139,12 @@ impl Log {
 
     fn order(self, order: LogOrder) {
         self.engine.order(Order::Log(order));
+    }
+}
+
+/// Lets the browser free a pasted log.
+fn release(source: &LogSource) {
+    if let LogSource::Files(files) = source {
+        files.iter().for_each(|file| _ = Url::revoke_object_url(&file.url));
     }
 }

@@ -174,6 +174,7 @@ impl Playground {
 
     /// Leaves nothing of one page on the next.
     fn tidy(self) {
+        self.engine.drop_open_surveys();
         self.is_playing.set(false);
         self.editing.set(None);
         self.unfolded.set(Default::default());

@@ -21,6 +21,8 @@ extern "C" {
     fn load_reader() -> Promise;
     #[wasm_bindgen(catch)]
     fn read_lesson(file: &[u8]) -> Result<Vec<u8>, JsValue>;
+
+    fn read_text(file: &[u8]) -> String;
 }
 
 /// The error is a sentence.
@@ -91,9 +93,14 @@ impl Shelf {
         Ok(name)
     }
 
-    /// Forgets what failed, so that it is asked for again.
+    /// The page itself has no decoder for what editors save.
+    pub async fn decode(self, bytes: &[u8]) -> Result<String, &'static str> {
+        self.load_reader().await.map(|()| read_text(bytes))
+    }
+
+    /// Forgets what failed, and the user's own files, which may since have been replaced.
     pub fn try_again(self) {
-        self.lessons.write().retain(|_, lesson| lesson.is_ok());
+        self.lessons.write().retain(|name, lesson| lesson.is_ok() && !name.starts_with(OWN));
         self.requested
             .write_value()
             .retain(|name| self.lessons.read_untracked().contains_key(name));
@@ -108,7 +115,7 @@ impl Shelf {
             return self.parse(source.as_bytes()).await;
         }
         let reader = self.reader();
-        let file = format!("{}.md", name.strip_suffix(".md").unwrap_or(name));
+        let file = format!("{}.md", stem(name));
         let bytes = async { download(&file).await?.array_buffer().ok()?.await.ok() };
         let bytes = bytes.await.ok_or(format!("lessons/{file:.80} is missing, or {NO_NETWORK}"))?;
         _ = reader.await;
@@ -116,12 +123,16 @@ impl Shelf {
     }
 
     async fn parse(self, bytes: &[u8]) -> Result<Lesson, String> {
-        if self.reader().await.is_err() {
-            self.reader.set_value(None);
-            return Err(NO_NETWORK.into());
-        }
+        self.load_reader().await?;
+        // A task for each, or lessons that arrive together would hold up the page.
+        _ = Promise::new(&mut |resume, _| _ = window().set_timeout_with_callback(&resume)).await;
         let answer = read_lesson(bytes).ok().and_then(|it| postcard::from_bytes(&it).ok());
         answer.unwrap_or_else(|| Err("the parser failed on it".into()))
+    }
+
+    async fn load_reader(self) -> Result<(), &'static str> {
+        let loaded = self.reader().await.inspect_err(|_| self.reader.set_value(None));
+        loaded.map(drop).map_err(|_| NO_NETWORK)
     }
 
     fn reader(self) -> Promise {
@@ -131,7 +142,12 @@ impl Shelf {
 
 fn name_in(line: &str) -> Option<String> {
     let line = Some(line.trim()).filter(|line| !line.is_empty() && !line.starts_with('#'))?;
-    Some(line.strip_suffix(".md").unwrap_or(line).into())
+    Some(stem(line).into())
+}
+
+/// A hosted lesson may be named with its ending or without.
+pub fn stem(name: &str) -> &str {
+    name.strip_suffix(".md").unwrap_or(name)
 }
 
 /// The name is encoded whole, so it cannot lead out of the folder.

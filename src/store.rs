@@ -17,7 +17,7 @@ pub struct Store {
     pub own_lessons: Memo<Vec<String>>,
     /// Why progress is not stored, or why the last was not read.
     pub problem: RwSignal<Option<String>>,
-    /// The storage holds what a newer release wrote.
+    /// The storage holds what could not be read, and must not be lost.
     is_read_only: StoredValue<bool>,
     /// The last change could not be stored.
     is_ahead: StoredValue<bool>,
@@ -62,16 +62,19 @@ impl Store {
         match Progress::from_json(&text) {
             Ok(theirs) if self.is_ahead.get_value() => self.progress.write().merge(theirs),
             Ok(progress) => self.progress.set(progress),
-            Err(error @ ProgressError::Newer) => {
-                self.is_read_only.set_value(true);
-                self.problem
-                    .set(Some(format!("Your stored progress was not read: {error}. {NOT_KEPT}")));
+            Err(error @ ProgressError::Newer) => self.leave_unread(&error),
+            Err(error) if storage.set_item(DAMAGED_KEY, &text).is_err() => {
+                self.leave_unread(&error);
             }
             Err(_) => {
-                _ = storage.set_item(DAMAGED_KEY, &text);
                 self.problem.set(Some("Your stored progress was damaged, so it was set aside. Import a copy if you have one.".into()));
             }
         }
+    }
+
+    fn leave_unread(self, error: &ProgressError) {
+        self.is_read_only.set_value(true);
+        self.problem.set(Some(format!("Your stored progress was not read: {error}. {NOT_KEPT}")));
     }
 }
 

@@ -7,7 +7,7 @@ use lab_settings::{Access, EDITOR, Frame, Link, Mode, Screen};
 use leptos::prelude::*;
 
 use crate::address::{Address, Entry};
-use crate::shelf::Shelf;
+use crate::shelf::{Shelf, stem};
 use crate::store::Store;
 
 #[derive(Clone, Copy)]
@@ -51,8 +51,7 @@ impl Workshop {
         let place = Memo::new(move |_| {
             let Frame { lesson, page, screen, .. } = frame.get();
             let name = lesson.filter(|_| screen.is_none())?;
-            let name =
-                if name.starts_with(OWN) { name } else { name.trim_end_matches(".md").into() };
+            let name = if name.starts_with(OWN) { name } else { stem(&name).into() };
             let lesson = shelf.lesson(&name)?.ok()?;
             Some(Place {
                 index: page.and_then(|page| lesson.find(&page)).unwrap_or(0),
@@ -123,8 +122,15 @@ impl Workshop {
         format!("#{link}")
     }
 
-    /// The fragment of a screen, or of the playground. The playground's run comes along.
+    /// The fragment of a screen, or of the playground.
     pub fn href_of(self, screen: Option<Screen>) -> String {
+        let mut link = Link::default();
+        link.frame = Frame { screen, ..self.frame.read().playground() };
+        format!("#{link}")
+    }
+
+    /// The same with the playground's run.
+    pub fn href_with_run(self, screen: Option<Screen>) -> String {
         let mut link = if self.is_in_lesson() { Link::default() } else { self.address.link() };
         // A log's requests are not the run's steps.
         link.step.take_if(|_| [screen, link.frame.screen].contains(&Some(Screen::Log)));

@@ -46,7 +46,7 @@ pub fn EngineFailure() -> impl IntoView {
     view! {
         <Show when=move || playground.engine.has_failed.get()>
             <p class="banner" role="alert">
-                <strong>"The engine did not load, or it stopped. "</strong>
+                <strong>"The engine did not load, or it keeps stopping. "</strong>
                 "Your work is safe. "
                 <button on:click=move |_| playground.refresh()>"Try again"</button>
             </p>

@@ -2,6 +2,7 @@ use lab_settings::catalogue::{self, DATE, MODELS};
 use lab_settings::{Access, Change, Edit, Field, Group, Link, Scope, Settings};
 use leptos::prelude::*;
 
+use super::dom::find;
 use super::field::{FieldControl, Segmented, Typed};
 use super::tokenizer::TokenizerFile;
 use super::widgets::group_id;
@@ -23,6 +24,13 @@ pub fn Controls() -> impl IntoView {
     };
     let are_empty =
         move |groups: &[Group]| groups.iter().all(|&it| is_empty(playground, it, &settings.read()));
+    // The drawer covers the lower part of the screen, so what it changes moves to the top.
+    let toggle = move |_| {
+        is_open.set(!is_open.get());
+        find(".run")
+            .filter(|_| is_open.get() && window().scroll_y() == Ok(0.0))
+            .inspect(|it| it.scroll_into_view());
+    };
     let has_no_knobs = Memo::new(move |_| are_empty(&PRINCIPLES) && are_empty(&FOLDED));
     view! {
         <aside
@@ -36,7 +44,7 @@ pub fn Controls() -> impl IntoView {
                 <button
                     class="primary handle"
                     aria-expanded=move || is_open.get().to_string()
-                    on:click=move |_| is_open.set(!is_open.get())
+                    on:click=toggle
                 >
                     {move || if is_open.get() { "Hide settings" } else { "Settings" }}
                 </button>

@@ -15,7 +15,7 @@ pub fn NextAction() -> impl IntoView {
         let Author::Mock(decision) = &detail.author else { return None };
         let outcome = if step.failed { ". The call failed." } else { "." };
         Some(view! {
-            <p>{decision.aim.clone()}{outcome}</p>
+            <p><span class="help">"Aim: "</span>{decision.aim.clone()}{outcome}</p>
             <table class="choices">
                 <caption class="help">"Probability before and after the mask"</caption>
                 <thead>
@@ -93,7 +93,7 @@ fn block_of_glances(glances: &[Glance]) -> impl IntoView + use<> {
     view! {
         <div>
             <small title=format!("Last seen in {source}")>
-                {format!("{tokens_after} tokens back \u{b7} {} to be noticed", chance(odds))}
+                {format!("{tokens_after} tokens back \u{b7} {} chance to notice", chance(odds))}
             </small>
             <ul class="verdicts quotes">{glances.iter().map(item).collect_view()}</ul>
         </div>

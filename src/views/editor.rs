@@ -6,7 +6,8 @@ use leptos::ev::KeyboardEvent;
 use leptos::html::Textarea;
 use leptos::prelude::*;
 
-use super::widgets::{Notices, focus, make_room_for_tokens};
+use super::dom::{focus, make_room_for_tokens};
+use super::widgets::Notices;
 use crate::playground::Playground;
 
 /// Opens the editor on any message of the request, folded or not.

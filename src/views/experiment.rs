@@ -49,7 +49,7 @@ pub fn ExperimentCard() -> impl IntoView {
         start(vec![("A".into(), pinned), ("B".into(), playground.address.link().run_only())]);
     };
     let is_unpinned = move || playground.pinned.read().is_none();
-    let option = move |count: u64| view! { <option value=count selected=count == SEED_COUNTS[1]>{count}" seeds"</option> };
+    let option = move |count: u64| view! { <option value=count selected=count == SEED_COUNTS[1]>{count}" runs"</option> };
     let scenario = move || {
         let arms = &experiment.read().arms;
         let mut names: Vec<_> = arms
@@ -64,12 +64,14 @@ pub fn ExperimentCard() -> impl IntoView {
     view! {
         <section class="card experiment" class:idle=move || is_unpinned() && done.get() == 0>
             <div class="heading">
-                <h2>"Over many seeds "<Tag provenance=Provenance::Mock /></h2>
-                <select aria-label="Number of seeds" on:change=move |it| seeds.set(event_target_value(&it).parse().unwrap_or(1))>
-                    {SEED_COUNTS.map(option)}
-                </select>
-                <button class="primary" hidden=is_unpinned on:click=pinned_and_now>"Pinned against now"</button>
-                <button on:click=move |_| start(ablation(&playground.address.link()))>"Each principle off in turn"</button>
+                <h2>"Repeat over many runs "<Tag provenance=Provenance::Mock /></h2>
+                <div class="row">
+                    <select aria-label="Number of runs" on:change=move |it| seeds.set(event_target_value(&it).parse().unwrap_or(1))>
+                        {SEED_COUNTS.map(option)}
+                    </select>
+                    <button class="primary" hidden=is_unpinned on:click=pinned_and_now>"Compare pinned and now"</button>
+                    <button on:click=move |_| start(ablation(&playground.address.link()))>"Turn off each principle"</button>
+                </div>
             </div>
             {move || (done.get() > 1).then(|| table(&experiment.read(), playground))}
             <div class="heading" hidden=move || experiment.read().arms.is_empty()>

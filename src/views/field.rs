@@ -126,11 +126,9 @@ fn phase_menus(binding: Binding) -> impl IntoView {
         phases.read().iter().map(own).collect::<Vec<String>>()
     };
     let masks = Memo::new(move |_| {
-        let mut masks = own();
-        let chosen = binding.value.get();
-        let chosen = masks.iter_mut().zip(chosen.split(',').map(str::trim));
-        chosen.filter(|(_, it)| !it.is_empty()).for_each(|(mask, it)| *mask = it.into());
-        masks
+        let chosen = Settings { phases: binding.value.get(), ..Settings::default() };
+        let mask = |(index, own)| chosen.phase_mask(index).map_or(own, String::from);
+        own().into_iter().enumerate().map(mask).collect::<Vec<_>>()
     });
     let menu = move |(index, phase): (usize, Phase)| {
         let choose = move |event| {

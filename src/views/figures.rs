@@ -1,9 +1,9 @@
 //! The run's totals, each beside what it was before the last change.
 
-use lab_trace::{Provenance, Seconds, Tokens, Trace, Usd, counted, percent, ratio};
+use lab_trace::{Provenance, Seconds, Tokens, Trace, Usd, counted, or_unknown, percent, ratio};
 use leptos::prelude::*;
 
-use super::widgets::{Tag, or_unknown};
+use super::widgets::figure_card;
 use crate::playground::Playground;
 
 struct Figure {
@@ -31,7 +31,7 @@ static FIGURES: [Figure; 5] = [
         provenance: None,
         value: |trace| Some(trace.total().cost.0),
         format: |cost, _| Usd(cost).to_string(),
-        note: |trace| format!("{} uncached", trace.total().cost_without_cache),
+        note: |trace| format!("{} with no cache", trace.total().cost_without_cache),
         more_is_better: Some(false),
     },
     Figure {
@@ -68,7 +68,7 @@ static LIVE_FIGURES: [Figure; 5] = [
         value: |trace| trace.live_total().hit_rate(),
         format: |rate, _| percent(rate),
         note: |trace| {
-            format!("hits in {}", counted(trace.live_steps().count() as u64, "real step"))
+            format!("hit rate in {}", counted(trace.live_steps().count() as u64, "real step"))
         },
         more_is_better: Some(true),
     },
@@ -138,13 +138,7 @@ impl Figure {
             };
             view! { <p class="change"><span class=class>{text}</span></p> }
         });
-        view! {
-            <div class="card figure">
-                <h2>{self.name}" "<Tag provenance=self.provenance.unwrap_or(trace.counts()) /></h2>
-                <strong>{self.text(trace)}</strong>
-                {change}
-                <p>{(self.note)(trace)}</p>
-            </div>
-        }
+        let provenance = self.provenance.unwrap_or(trace.counts());
+        figure_card(self.name, provenance, self.text(trace), change.into_any(), (self.note)(trace))
     }
 }

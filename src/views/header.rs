@@ -1,9 +1,10 @@
 use lab_settings::{Frame, Mode, Screen, Theme};
+use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
+use super::dom::find;
 use super::runs::RunBar;
 use super::share::Share;
-use super::widgets::find;
 use crate::address::{Address, Entry};
 use crate::playground::Playground;
 
@@ -30,7 +31,14 @@ pub fn Header() -> impl IntoView {
             _ => Some(Screen::Lessons),
         };
         let current = move || (section() == screen).then_some("true");
-        view! { <a href=move || workshop.href_of(screen) aria-current=current>{label}</a> }
+        // The run comes along. Its link can be long, so it is not written into each tab at every change.
+        let follow = move |click: MouseEvent| {
+            if !(click.ctrl_key() || click.meta_key() || click.shift_key()) {
+                click.prevent_default();
+                _ = location().set_hash(&workshop.href_with_run(screen));
+            }
+        };
+        view! { <a href=move || workshop.href_of(screen) aria-current=current on:click=follow>{label}</a> }
     };
     let present = move |_| {
         let mode = (!workshop.is_presenting()).then_some(Mode::Present);
@@ -83,8 +91,7 @@ pub fn Footer() -> impl IntoView {
     let playground = Playground::from_context();
     let whole_page = move || {
         let mut link = playground.address.link();
-        link.frame.mode = None;
-        Address::url(&link)
+        link.frame.mode.take().filter(|&mode| mode == Mode::Embed).map(|_| Address::url(&link))
     };
     // Only a site that was built for hosting has them.
     let licences = find("link[rel=license]").and_then(|link| link.get_attribute("href"));

@@ -4,7 +4,8 @@ use lab_settings::{Access, Clock, Field, Link};
 use lab_trace::{Ending, Fix, Miss, Step, Tokens, Trace, Usd, counted};
 use leptos::prelude::*;
 
-use super::widgets::{Notices, Prose, Tag, focus};
+use super::dom::focus;
+use super::widgets::{Notices, Prose, Tag};
 use crate::address::Entry;
 use crate::playground::Playground;
 

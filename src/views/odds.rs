@@ -1,10 +1,10 @@
 //! A real model's probabilities for each token of its reply.
 
-use lab_trace::{Author, Candidate, Odds, Provenance};
+use lab_trace::{Author, Candidate, Odds, Provenance, or_unknown};
 use leptos::prelude::*;
 
-use super::glyphs::visible_text;
-use super::widgets::{Tag, chance, or_unknown};
+use super::sections::visible_text;
+use super::widgets::{Tag, chance};
 use crate::playground::Playground;
 
 /// A token is marked where the mask removed more probability than this.

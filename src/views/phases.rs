@@ -1,7 +1,7 @@
 //! The state machine that picks a group of tools, with the selected step's phase lit.
 
 use lab_settings::{MaskMode, ScenarioName, Tools};
-use lab_trace::Phase;
+use lab_trace::{Phase, or_unknown};
 use leptos::prelude::*;
 
 use crate::playground::Playground;
@@ -74,9 +74,7 @@ fn drawing(phases: &[Phase], current: Memo<Option<String>>) -> impl IntoView + u
     let edge = |(from, (seen, to)): (usize, &(String, usize))| {
         view! { <path d=arrow(from, *to)><title>{format!("On \u{201c}{seen}\u{201d}")}</title></path> }
     };
-    let summary = move || {
-        format!("The current phase is {}", current.get().unwrap_or_else(|| "unknown".into()))
-    };
+    let summary = move || format!("The current phase is {}", or_unknown(current.get()));
     view! {
         <svg class="machine" role="img" aria-label=summary viewBox=format!("0 0 {WIDTH} {}", phases.len() * PITCH + BOX.1 + 2 - PITCH)>
             {edges.map(edge).collect_view()}

@@ -16,6 +16,7 @@ const WIDTH: f64 = 800.0;
 const ROW: usize = 5;
 /// Beyond this many rows, the gaps between them would be thinner than a pixel can show.
 const MOST_SPACED_ROWS: usize = 80;
+const MOST_BARS: usize = 1000;
 /// More marks than this would lie on top of one another.
 const MOST_MARKS: usize = 400;
 /// About how many lines of text fit above one another.
@@ -114,14 +115,14 @@ fn overflow(trace: &Trace, scale: Scale) -> AnyView {
 
 fn contents(trace: &Trace, Scale { tokens: longest, rows }: Scale) -> AnyView {
     let path = |content: Content| {
-        let bar = |(row, step): (usize, &Step)| {
+        let bar = |(step, top, height): Bar| {
             let x = |end: usize| {
                 step.contents[..end].iter().map(|it| it.0).sum::<u64>() as f64 * WIDTH
                     / longest as f64
             };
-            rectangle(x(content as usize), x(content as usize + 1), row * ROW, bar_height(rows))
+            rectangle(x(content as usize), x(content as usize + 1), top, height)
         };
-        view! { <path class=content.name() d=String::from_iter(trace.steps.iter().enumerate().map(bar)) /> }
+        view! { <path class=content.name() d=String::from_iter(bars(trace, rows).map(bar)) /> }
     };
     view! {
         <svg class="contents" viewBox=format!("0 0 {WIDTH} {}", rows * ROW) preserveAspectRatio="none">
@@ -131,8 +132,17 @@ fn contents(trace: &Trace, Scale { tokens: longest, rows }: Scale) -> AnyView {
     .into_any()
 }
 
-fn bar_height(rows: usize) -> usize {
-    if rows > MOST_SPACED_ROWS { ROW } else { ROW - 1 }
+/// A step, with the top and the height of its row.
+type Bar<'a> = (&'a Step, usize, usize);
+
+/// Where there are more rows than pixels, the one that lost the most stands for its neighbours.
+fn bars(trace: &Trace, rows: usize) -> impl Iterator<Item = Bar<'_>> {
+    let (together, gap) = (rows.div_ceil(MOST_BARS), usize::from(rows <= MOST_SPACED_ROWS));
+    trace.steps.chunks(together).zip((0..).step_by(together * ROW)).filter_map(
+        move |(steps, top)| {
+            Some((steps.iter().max_by_key(|step| step.usage.again)?, top, steps.len() * ROW - gap))
+        },
+    )
 }
 
 fn rectangle(left: f64, right: f64, top: usize, height: usize) -> String {
@@ -153,19 +163,18 @@ fn axes(Scale { tokens: longest, rows: count }: Scale) -> AnyView {
     let every = round_interval(count.div_ceil(LINES));
     let step_tick =
         |n: usize| view! { <span class="step-tick" style=format!("--step:{n}")>{n}</span> };
-    let tokens = (0..longest * 23 / 25).step_by(round_interval(longest / 5)).map(token_tick);
+    let tokens =
+        (0..longest - longest / 25 * 2).step_by(round_interval(longest / 5)).map(token_tick);
     let steps = (1..=count).filter(|&n| n == 1 && every != 2 || n % every == 0).map(step_tick);
     (tokens.collect_view(), steps.collect_view()).into_any()
 }
 
 /// One path for each state, however many rows there are.
 fn rows(trace: &Trace, Scale { tokens: longest, rows: count }: Scale) -> AnyView {
-    let bar = bar_height(count);
     let x = |step: &Step, position: usize| step.count_before(position) * WIDTH / longest as f64;
-    let tops = || trace.steps.iter().zip((0..).step_by(ROW));
     let path = |state: TokenState| {
         let mut outline = String::new();
-        for (step, top) in tops() {
+        for (step, top, bar) in bars(trace, count) {
             for Stretch { tokens, .. } in step.stretches.iter().filter(|it| it.state == state) {
                 let (left, right) = (x(step, tokens.start), x(step, tokens.end));
                 outline += &rectangle(left, right, top, bar);
@@ -173,7 +182,7 @@ fn rows(trace: &Trace, Scale { tokens: longest, rows: count }: Scale) -> AnyView
         }
         view! { <path class=state_class(state) d=outline /> }
     };
-    let breakpoints = tops().flat_map(|(step, top)| {
+    let breakpoints = bars(trace, count).flat_map(|(step, top, bar)| {
         step.breakpoints.iter().map(move |&token| format!("M{:.1} {top}v{bar}", x(step, token)))
     });
     let failure = |(number, step): (u32, &Step)| {
@@ -220,7 +229,7 @@ fn labels(trace: &Trace, Scale { tokens: longest, rows }: Scale) -> AnyView {
     let missed = |(number, step): (u32, _)| Some((number, step, Step::cause(step)?));
     let misses: Vec<(u32, &Step, Cause)> = trace.numbered_steps().filter_map(missed).collect();
     let text = |which: String, cause: Cause, again: Tokens| {
-        view! { <span>{format!("{which}: {} \u{b7} {again} again", cause.label())}</span> }
+        view! { <span>{format!("{which}: {} \u{b7} {again} tokens again", cause.label())}</span> }
     };
     let noun =
         if trace.steps.iter().any(|step| step.logged.is_some()) { "request" } else { "step" };
@@ -242,7 +251,7 @@ fn labels(trace: &Trace, Scale { tokens: longest, rows }: Scale) -> AnyView {
     let is_apart = |pair: &[(u32, _, _)]| (pair[1].0 - pair[0].0) as usize * LINES >= rows;
     let have_room = misses.len() <= MOST_LABELS
         && misses.windows(2).all(is_apart)
-        && misses.iter().all(|(_, step, _)| step.usage.prompt.0 as usize * 5 <= longest * 3);
+        && misses.iter().all(|(_, step, _)| step.usage.prompt.0 * 2 <= longest as u64);
     let causes: BTreeSet<Cause> = misses.iter().map(|(_, _, cause)| *cause).collect();
     view! {
         {have_room.then(|| misses.iter().map(label).collect_view())}

@@ -4,7 +4,8 @@ use lab_protocol::{Order, Task};
 use lab_trace::{Author, Usd};
 use leptos::prelude::*;
 
-use super::widgets::{Message, focus, reveal};
+use super::dom::{focus, focus_in_view};
+use super::widgets::Message;
 use crate::live::{Offer, Reach};
 use crate::playground::Playground;
 
@@ -17,7 +18,7 @@ pub fn Progress() -> impl IntoView {
     let is_working = Memo::new(move |_| live.is_working());
     Effect::watch(
         move || is_working.get(),
-        |_, _, _| request_animation_frame(|| reveal(".progress")),
+        |_, _, _| request_animation_frame(|| focus_in_view(".progress")),
         false,
     );
     view! {

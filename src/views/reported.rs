@@ -1,9 +1,9 @@
 //! Our prediction beside the server's own figures.
 
-use lab_trace::{Agreement, Enforcement, Live, Provenance, Step};
+use lab_trace::{Agreement, Enforcement, Live, Provenance, Step, or_unknown};
 use leptos::prelude::*;
 
-use super::widgets::{Tag, or_unknown};
+use super::widgets::Tag;
 use crate::playground::Playground;
 
 #[component]
@@ -77,13 +77,13 @@ pub fn AllSteps() -> impl IntoView {
         view! {
             <tr class:selected=move || playground.selected() == number>
                 <th scope="row"><button on:click=move |_| playground.select(number)>{number}</button></th>
-                <td class="words"><code>{step.action().to_owned()}</code></td>
+                <td><code>{step.action().to_owned()}</code></td>
                 <td>{or_unknown(live.reported.prompt)}</td>
                 <td>{step.usage.cached.to_string()}</td>
                 <td>{or_unknown(live.reported.cached)}</td>
-                <td class="words" class:bad=agreement == Agreement::Less>{agreement.label()}</td>
+                <td class:bad=agreement == Agreement::Less>{agreement.label()}</td>
                 <td>{or_unknown(live.reported.prefill)}</td>
-                <td class="words" class:bad=!live.obeyed>{obedience(live)}</td>
+                <td class:bad=!live.obeyed>{obedience(live)}</td>
             </tr>
         }
     };

@@ -73,7 +73,7 @@ pub fn RunBar() -> impl IntoView {
                 <optgroup label="Recordings of SmolLM2-360M">{RECORDINGS.map(recording)}</optgroup>
             </select>
             <button disabled=move || live.is_working() on:click=offer>"Real model\u{2026}"</button>
-            <button on:click=move |_| live.save()>"Save"</button>
+            <button title="Save this run as a file" on:click=move |_| live.save()>"Save"</button>
             <FileButton label="Open" on_read=open />
         </nav>
     }

@@ -12,7 +12,7 @@ use crate::playground::Playground;
 
 const MODES: [Option<Mode>; 3] = [None, Some(Mode::Present), Some(Mode::Embed)];
 const ACCESS: [(Access, &str); 3] =
-    [(Access::Open, "open"), (Access::Locked, "locked"), (Access::Hidden, "hidden")];
+    [(Access::Open, "editable"), (Access::Locked, "locked"), (Access::Hidden, "hidden")];
 
 #[component]
 pub fn Share() -> impl IntoView {
@@ -66,6 +66,7 @@ fn Form() -> impl IntoView {
                     <CopyButton label="Copy iframe" otherwise="Copy the link from the box" text=Callback::new(iframe) />
                 </Show>
             </div>
+            <p class="notice" hidden=move || playground.pinned.read().is_none()>"A link holds one run, so the pinned one is left out."</p>
             {is_local.then(|| view! {
                 <p class="notice">"This lesson is only in this browser. For others, put its file in the site\u{2019}s lessons folder."</p>
             })}

@@ -4,9 +4,10 @@ use lab_trace::{Excerpt, Provenance, Step, percent, ratio};
 use leptos::prelude::*;
 
 use super::editor::{Editor, MessageMenu};
-use super::glyphs::{Glyphs, visible_text};
+use super::glyphs::Glyphs;
 use super::log::request_figures;
-use super::widgets::Tag;
+use super::sections::visible_text;
+use super::widgets::figure_item;
 use crate::playground::Playground;
 
 #[component]
@@ -37,9 +38,6 @@ pub fn TokenCard() -> impl IntoView {
 
 fn step_figures(step: &Step) -> impl IntoView + use<> {
     let usage = step.usage;
-    let figure = |value: String, provenance: Provenance, note: String| {
-        view! { <li><strong>{value}</strong>" "<Tag provenance /><small>{note}</small></li> }
-    };
     let [hits, ratio] = [usage.hit_rate().map(percent), usage.input_per_output().map(ratio)]
         .map(Option::unwrap_or_default);
     let (wait, wait_is) = match &step.live {
@@ -51,10 +49,10 @@ fn step_figures(step: &Step) -> impl IntoView + use<> {
                   the totals that the server reported.";
     view! {
         <ul class="step-figures">
-            {figure(format!("{hits} hits"), step.counts, format!("{} from cache", usage.cached))}
-            {figure(usage.cost.to_string(), step.counts, format!("{} uncached", usage.cost_without_cache))}
-            {figure(wait.to_string(), wait_is, "to first token".into())}
-            {figure(ratio, step.counts, format!("{} in, {} out", usage.prompt, usage.output))}
+            {figure_item(format!("{hits} hits"), step.counts, format!("{} from cache", usage.cached))}
+            {figure_item(usage.cost.to_string(), step.counts, format!("{} with no cache", usage.cost_without_cache))}
+            {figure_item(wait.to_string(), wait_is, "to first token".into())}
+            {figure_item(ratio, step.counts, format!("{} in, {} out", usage.prompt, usage.output))}
         </ul>
         {is_scaled.then(|| view! { <p class="help">{scaled}</p> })}
     }

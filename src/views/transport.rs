@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use leptos::ev;
 use leptos::prelude::*;
-use web_sys::Element;
 
-use super::widgets::make_room_for_tokens;
+use super::dom::{free_key, make_room_for_tokens};
 use crate::playground::Playground;
 
 /// Long enough for the sweep and the typing in tokens.css, and a moment to read.
@@ -39,11 +38,8 @@ pub fn Transport() -> impl IntoView {
         on_cleanup(move || timer.flatten().iter().for_each(IntervalHandle::clear));
     });
     let arrows = window_event_listener(ev::keydown, move |event| {
-        let target = event_target::<Element>(&event);
-        let has_own_arrows = target.matches("input, select, textarea, .tokens").unwrap_or(false);
-        let is_shortcut = event.alt_key() || event.meta_key() || event.ctrl_key();
-        match event.key().as_str() {
-            _ if has_own_arrows || is_shortcut || playground.workshop.is_presenting_lesson() => {}
+        match free_key(&event).unwrap_or_default().as_str() {
+            _ if playground.workshop.is_presenting_lesson() => {}
             "PageUp" | "PageDown" if playground.workshop.is_presenting() => {
                 event.prevent_default();
                 step_by(if event.key() == "PageUp" { -1 } else { 1 });

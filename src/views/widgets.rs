@@ -7,9 +7,9 @@ use lab_trace::{Provenance, TokenState};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::{ev, html};
-use wasm_bindgen::JsCast;
-use web_sys::{FocusOptions, HtmlElement, HtmlInputElement};
+use web_sys::HtmlInputElement;
 
+use super::dom::find;
 use crate::files;
 use crate::playground::Playground;
 
@@ -119,11 +119,6 @@ pub fn Message(text: String) -> impl IntoView {
     )
 }
 
-/// A figure that a server may not have given.
-pub fn or_unknown(figure: Option<impl ToString>) -> String {
-    figure.map_or_else(|| "unknown".into(), |figure| figure.to_string())
-}
-
 /// Rounds neither to certainty nor to impossibility.
 pub fn chance(probability: f64) -> String {
     match probability * 100.0 {
@@ -131,6 +126,22 @@ pub fn chance(probability: f64) -> String {
         percent if percent > 99.0 && percent < 100.0 => ">99%".into(),
         percent => format!("{percent:.0}%"),
     }
+}
+
+/// One of a run's totals. `change` compares it with another run's.
+pub fn figure_card(
+    name: &'static str,
+    provenance: Provenance,
+    value: String,
+    change: AnyView,
+    note: String,
+) -> AnyView {
+    view! { <div class="card figure"><h2>{name}" "<Tag provenance /></h2><strong>{value}</strong>{change}<p>{note}</p></div> }.into_any()
+}
+
+/// One of a step's figures.
+pub fn figure_item(value: String, provenance: Provenance, note: String) -> AnyView {
+    view! { <li><strong>{value}</strong>" "<Tag provenance /><small>{note}</small></li> }.into_any()
 }
 
 /// A card whose content follows from the mock's assumptions.
@@ -153,31 +164,6 @@ fn reveal_group(group: Group) -> Option<()> {
     details.set_attribute("open", "").ok()?;
     details.scroll_into_view_with_bool(false);
     find(&format!("#{} > summary", details.id()))?.focus().ok()
-}
-
-pub fn find(selector: &str) -> Option<HtmlElement> {
-    document().query_selector(selector).ok()??.dyn_into().ok()
-}
-
-/// For when the control that has the focus is about to go. It does not scroll.
-pub fn focus(selector: &str) {
-    let options = FocusOptions::new();
-    options.set_prevent_scroll(true);
-    find(selector).map(|element| element.focus_with_options(&options));
-}
-
-/// Gives the element the focus, and scrolls to it if it is out of view.
-pub fn reveal(selector: &str) {
-    find(selector).map(|element| element.focus());
-}
-
-/// Scrolls the element to the top of the window, unless the tokens are in full view already.
-pub fn make_room_for_tokens(selector: &str) {
-    let height = window().inner_height().ok().and_then(|height| height.as_f64());
-    let bottom = find(".tokens").map(|tokens| tokens.get_bounding_client_rect().bottom());
-    if let Some(element) = find(selector).filter(|_| bottom > height) {
-        element.scroll_into_view();
-    }
 }
 
 /// Where the link does less than it seems to.

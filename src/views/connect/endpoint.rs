@@ -52,7 +52,7 @@ pub fn Endpoint() -> impl IntoView {
             <label for="provider">"Provider"</label>
             <select id="provider" on:change=choose>{PROVIDERS.iter().map(option).collect_view()}</select>
             <p class="help" hidden=move || !is_local()>
-                <Prose text="No key needed: `cargo xtask local-model` starts one." />
+                <Prose text="A llama-server on your own machine, which needs no key. In the project\u{2019}s source, `cargo xtask local-model` starts one." />
             </p>
         </div>
         <TextBox id="url" label="Base URL" value=connection.url on_input=Callback::new(move |it| connection.set_url(it)) />

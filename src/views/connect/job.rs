@@ -134,7 +134,7 @@ pub fn JobForm(offer: Offer, limits: Limits) -> impl IntoView {
                 _ => Some(number("steps", "Step cap", limits.steps)),
             }}
         </div>
-        <p class="help">"The caps count from this Start."{so_far}</p>
+        <p class="help">"It stops at the first cap that it reaches."{so_far}</p>
         <Breakpoints first_step />
         <p class="estimate" role="status">
             {move || match estimate.get() {

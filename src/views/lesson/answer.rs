@@ -5,7 +5,7 @@ use lab_trace::Glyph;
 use leptos::prelude::*;
 
 use crate::playground::Playground;
-use crate::views::glyphs::{all_glyphs, visible_text};
+use crate::views::sections::visible_text;
 use crate::views::widgets::{Prose, Tag};
 
 /// Writes the learner's answer to `draft`. A goal's answer is the run itself.
@@ -33,7 +33,7 @@ pub fn input(playground: Playground, task: &Task, draft: RwSignal<String>) -> An
         Task::Token { shown, .. } => {
             let glyphs = Memo::new(move |_| {
                 let detail = playground.detail.get();
-                let glyphs = detail.iter().flat_map(|detail| all_glyphs(detail)).map(|(_, glyph)| glyph);
+                let glyphs = detail.iter().flat_map(|detail| detail.glyphs()).map(|(_, glyph)| glyph);
                 glyphs.take_while(|glyph| glyph.position < shown).cloned().collect::<Vec<_>>()
             });
             let token = move |glyph: Glyph| {

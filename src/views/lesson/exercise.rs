@@ -7,10 +7,10 @@ use web_sys::ScrollLogicalPosition;
 
 use super::answer::{goals, input, remarks};
 use super::task::{
-    at_work, bring_into_view, button, draft, hint_button, judge, reveal, show_telling_run,
-    start_again,
+    at_work, button, draft, hint_button, judge, reveal, show_telling_run, start_again,
 };
 use crate::playground::Playground;
+use crate::views::dom::bring_into_view;
 
 pub fn exercise(
     playground: Playground,

@@ -20,7 +20,8 @@ const OPENING_MINUTES: u32 = 5;
 
 #[component]
 pub fn Guide() -> impl IntoView {
-    let shelf = Playground::from_context().workshop.shelf;
+    let playground = Playground::from_context();
+    let (shelf, is_pending) = (playground.workshop.shelf, playground.engine.is_surveying);
     document().set_title("Teacher\u{2019}s guide \u{b7} Context Lab");
     let mut link = Link::default();
     link.frame.screen = Some(Screen::Lessons);
@@ -45,7 +46,9 @@ pub fn Guide() -> impl IntoView {
         <main class="sheet guide">
             <div class="heading">
                 <h2>"Teacher\u{2019}s guide"</h2>
-                <button class="primary" on:click=|_| _ = window().print()>"Print"</button>
+                <button class="primary" disabled=is_pending on:click=|_| _ = window().print()>
+                    {move || if is_pending.get() { "Working out the answers\u{2026}" } else { "Print" }}
+                </button>
             </div>
             <Banners />
             <section class="handout">

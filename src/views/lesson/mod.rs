@@ -18,8 +18,9 @@ pub use overview::Overview;
 
 use super::banners::Banners;
 use super::controls::Knob;
+use super::dom::{find, focus};
 use super::panels::card;
-use super::widgets::{Prose, focus};
+use super::widgets::Prose;
 use crate::address::Entry;
 use crate::playground::Playground;
 use crate::workshop::Place;
@@ -67,6 +68,7 @@ fn page(playground: Playground, place: Place) -> impl IntoView {
             focus(".reading h2");
         }
         window().scroll_to_with_x_and_y(0.0, 0.0);
+        find(".reading").inspect(|text| text.set_scroll_top(0));
         workshop.record(|_| {});
     });
     let (panels, has_panels) = (page.panels.clone(), !page.panels.is_empty());

@@ -21,31 +21,30 @@ pub fn Overview() -> impl IntoView {
     document().set_title("Lessons \u{b7} Context Lab");
     let news = RwSignal::new(None::<String>);
     let open_lesson = Callback::new(move |file: Picked| {
+        let add = async move {
+            let (name, bytes) = file?;
+            shelf.add(name, bytes).await
+        };
         spawn_local(async move {
-            match async {
-                let (name, bytes) = file?;
-                shelf.add(name, bytes).await
-            }
-            .await
-            {
+            match add.await {
                 Ok(name) => _ = location().set_hash(&untrack(|| workshop.href(&name, None))),
                 Err(problem) => _ = news.try_set(Some(problem)),
             }
         });
     });
     let import = Callback::new(move |file: Picked| {
-        let read = |(name, bytes): (String, Vec<u8>)| {
-            let progress = Progress::from_json(&String::from_utf8_lossy(&bytes));
-            progress.map_err(|error| format!("{name} was not imported: {error}."))
+        let import = async move {
+            let (name, bytes) = file?;
+            let refusal = |cause: String| format!("{name} was not imported: {cause}.");
+            let text = shelf.decode(&bytes).await.map_err(|cause| refusal(cause.into()))?;
+            let theirs = Progress::from_json(&text).map_err(|error| refusal(error.to_string()))?;
+            store.change(|ours| ours.merge(theirs));
+            shelf.try_again();
+            Ok("Imported, and added to what was here.".into())
         };
-        let merge = |theirs| store.change(|ours| ours.merge(theirs));
-        news.set(Some(
-            file.and_then(read)
-                .map(merge)
-                .err()
-                .unwrap_or_else(|| "Imported, and added to what was here.".into()),
-        ));
-        shelf.try_again();
+        spawn_local(async move {
+            _ = news.try_set(Some(import.await.unwrap_or_else(|problem| problem)));
+        });
     });
     let export =
         move |_| _ = files::download("context-lab-progress.json", &store.progress.read().to_json());
@@ -60,7 +59,7 @@ pub fn Overview() -> impl IntoView {
         names.get().into_iter().map(item).collect_view()
     };
     view! {
-        <main class="sheet overview">
+        <main class="sheet">
             <h2>"Learn context engineering"</h2>
             <p class="lead">
                 "An LLM agent sends its whole history at every step. What you put in it, and where, decides what the agent
@@ -84,7 +83,7 @@ pub fn Overview() -> impl IntoView {
                     <h3>"For teachers"</h3>
                     <p class="help">"The guide has timings, talking points, answers, and how to write a lesson of your own."</p>
                     <div class="row">
-                        <a class="button" href=move || workshop.href_of(Some(Screen::Guide))>"Teacher\u{2019}s guide"</a>
+                        <a class="button" href=move || workshop.href_with_run(Some(Screen::Guide))>"Teacher\u{2019}s guide"</a>
                         <FileButton label="Open a lesson" on_read=open_lesson />
                     </div>
                 </section>

@@ -3,11 +3,10 @@
 use lab_settings::Screen;
 use leptos::ev;
 use leptos::prelude::*;
-use web_sys::Element;
 
 use super::task::reveal;
 use crate::playground::Playground;
-use crate::views::widgets::find;
+use crate::views::dom::{find, free_key};
 use crate::workshop::Place;
 
 /// How much of the text's height one click scrolls.
@@ -42,16 +41,9 @@ pub fn Pager(place: Place) -> impl IntoView {
     let is_open = move || place.read_value().page().task.is_some() && !workshop.is_revealed();
 
     let keys = window_event_listener(ev::keydown, move |event| {
-        let has_own_arrows =
-            event_target::<Element>(&event).matches("input, select, textarea, .tokens");
-        let is_arrow_free =
-            !has_own_arrows.unwrap_or(false) && !event.alt_key() && !event.meta_key();
-        let is_onward = match event.key().as_str() {
-            _ if !workshop.is_presenting() || find("dialog[open]").is_some() => return,
-            "PageDown" => true,
-            "PageUp" => false,
-            "ArrowRight" | "ArrowDown" if is_arrow_free => true,
-            "ArrowLeft" | "ArrowUp" if is_arrow_free => false,
+        let is_onward = match free_key(&event).filter(|_| workshop.is_presenting()).as_deref() {
+            Some("PageDown" | "ArrowRight" | "ArrowDown") => true,
+            Some("PageUp" | "ArrowLeft" | "ArrowUp") => false,
             _ => return,
         };
         event.prevent_default();

@@ -2,13 +2,13 @@
 
 use lab_lesson::{Attempt, Page, Task, Verdict};
 use leptos::prelude::*;
-use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
+use web_sys::ScrollLogicalPosition;
 
 use super::exercise::exercise;
 use super::prediction::prediction;
 use super::text::prose;
 use crate::playground::Playground;
-use crate::views::widgets::{find, focus};
+use crate::views::dom::{bring_into_view, focus};
 
 pub fn task(playground: Playground, page: Page, language: String, controls: AnyView) -> AnyView {
     let workshop = playground.workshop;
@@ -58,23 +58,6 @@ pub fn show_telling_run(playground: Playground, page: &Page) {
     if let Some(link) = page.telling_run() {
         playground.show(link);
     }
-}
-
-/// Where the text scrolls by itself, the run beside it must stay where it is.
-pub fn bring_into_view(selector: &str, position: ScrollLogicalPosition) {
-    let (top, options) = (window().scroll_y().unwrap_or(0.0), ScrollIntoViewOptions::new());
-    options.set_block(position);
-    find(selector).inspect(|it| it.scroll_into_view_with_scroll_into_view_options(&options));
-    if find(".pane").is_some_and(|pane| is_sticky(&pane) == Some(true)) {
-        window().scroll_to_with_x_and_y(0.0, top);
-    }
-}
-
-fn is_sticky(element: &Element) -> Option<bool> {
-    Some(
-        window().get_computed_style(element).ok()??.get_property_value("position").ok()?
-            == "sticky",
-    )
 }
 
 pub fn judge(playground: Playground, page: StoredValue<Page>, answer: &str) -> Option<Verdict> {

@@ -7,7 +7,8 @@ use lab_trace::{Finding, Inspection, Provenance, Remedy, Saving, counted};
 use leptos::prelude::*;
 
 use crate::playground::Playground;
-use crate::views::widgets::{Prose, Tag, focus, make_room_for_tokens};
+use crate::views::dom::{focus, make_room_for_tokens};
+use crate::views::widgets::{Prose, Tag};
 
 #[component]
 pub fn Findings(is_choosing: RwSignal<bool>) -> impl IntoView {
@@ -40,7 +41,7 @@ pub fn Findings(is_choosing: RwSignal<bool>) -> impl IntoView {
             <section class="card">
                 <div class="row">
                     <button on:click=move |_| log.export(with_text.get())>"Export report"</button>
-                    <label><input type="checkbox" on:change=move |it| with_text.set(event_target_checked(&it)) />" with prompt text"</label>
+                    <label class="row"><input type="checkbox" on:change=move |it| with_text.set(event_target_checked(&it)) />"with prompt text"</label>
                 </div>
             </section>
         </div>
@@ -131,7 +132,7 @@ fn trial(playground: Playground, inspection: &Inspection) -> AnyView {
         <section class="card trial" class:missed=is_loss>
             <p><strong class=if is_loss { "bad" } else { "good" }>{saving.text()}</strong>" "<Tag provenance=Provenance::Estimated /></p>
             {playground.log.inquiry.get_untracked().remedies.iter().map(remedy).collect_view()}
-            <p class="help">"All on this page now shows the mended log. The model\u{2019}s replies are taken to stay the same."</p>
+            <p class="help">"This page now shows the log with the fix applied. The model\u{2019}s replies are taken to stay the same."</p>
         </section>
     }
     .into_any()
@@ -168,7 +169,7 @@ fn finding(playground: Playground, finding: &Finding) -> AnyView {
             <p>{explanation.map(|text| view! { <Prose text /> })}</p>
             <div class="row">
                 {untried.enumerate().map(offer).collect_view()}
-                <button on:click=show>"Show"</button>
+                <button on:click=show>{format!("Show request {first}")}</button>
                 <a href=move || playground.workshop.href(lesson, Some(page))>"Lesson"</a>
             </div>
         </section>

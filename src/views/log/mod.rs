@@ -5,13 +5,13 @@ mod intake;
 mod requests;
 
 use lab_settings::Panel;
-use lab_trace::{Inspection, Provenance, Trace, counted, percent};
+use lab_trace::{Inspection, Provenance, Trace, counted, or_unknown, percent};
 use leptos::prelude::*;
 pub use requests::request_figures;
 
 use super::banners::EngineFailure;
 use super::panels::card;
-use super::widgets::{Tag, or_unknown};
+use super::widgets::figure_card;
 use crate::playground::Playground;
 
 #[component]
@@ -47,20 +47,19 @@ pub fn LogScreen() -> impl IntoView {
 
 fn totals(trace: &Trace, inspection: &Inspection) -> AnyView {
     let (total, counts) = (trace.total(), trace.counts());
-    let figure = |name: &'static str, provenance: Provenance, value: String, note: String| {
-        view! { <div class="card figure"><h2>{name}" "<Tag provenance /></h2><strong>{value}</strong><p>{note}</p></div> }
-    };
+    let figure =
+        |name, provenance, value, note| figure_card(name, provenance, value, ().into_any(), note);
     let reporting = trace.steps.iter().filter_map(|step| step.reported_read()).count();
     let reported = match reporting {
-        0 => "no figure from the provider".into(),
+        0 => "not in this log".into(),
         all if all == trace.steps.len() => "by the provider".into(),
         some => format!("in the {some} requests that say"),
     };
     let all = counted(trace.steps.len() as u64, "request");
     let predicted =
         match trace.steps.iter().filter_map(|step| step.logged.as_ref()?.predicted).count() {
-            some if some < trace.steps.len() => format!("in {some} of {all}"),
-            _ => format!("in {all}"),
+            some if some < trace.steps.len() => format!("hit rate in {some} of {all}"),
+            _ => format!("hit rate in {all}"),
         };
     let cost = match (inspection.cost, inspection.cost_at_home) {
         (_, Some(at_home)) => format!("{at_home} as logged"),
@@ -69,10 +68,10 @@ fn totals(trace: &Trace, inspection: &Inspection) -> AnyView {
     };
     let wasted = inspection
         .cost
-        .map_or_else(|| "tokens".into(), |_| format!("tokens, {} over a hit", total.wasted));
+        .map_or_else(|| "tokens".into(), |_| format!("tokens, {} more than hits", total.wasted));
     [
         figure(
-            "Predicted hits",
+            "Predicted",
             Provenance::Estimated,
             or_unknown(inspection.predicted_hit_rate.map(percent)),
             predicted,
@@ -83,7 +82,7 @@ fn totals(trace: &Trace, inspection: &Inspection) -> AnyView {
             or_unknown(inspection.reported_hit_rate.map(percent)),
             reported,
         ),
-        figure("Paid again", counts, total.again.to_string(), wasted),
+        figure("Paid for again", counts, total.again.to_string(), wasted),
         figure("Input cost", counts, or_unknown(inspection.cost), cost),
     ]
     .into_any()

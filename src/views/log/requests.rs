@@ -1,27 +1,24 @@
 //! Each request's predicted cache read, beside the reported one.
 
-use lab_trace::{Logged, Provenance, Step, Tokens, percent};
+use lab_trace::{Logged, Provenance, Step, Tokens, or_unknown, percent};
 use leptos::prelude::*;
 
 use crate::playground::Playground;
-use crate::views::widgets::{Prose, Tag, or_unknown};
+use crate::views::widgets::{Prose, figure_item};
 
 /// The table holds the selected request's page of this many.
 const ROWS: u32 = 100;
 
 fn rate(read: Option<Tokens>, step: &Step) -> String {
-    or_unknown(read.and_then(|read| read.over(step.usage.prompt)).map(percent))
+    or_unknown(step.hit_rate(read).map(percent))
 }
 
 pub fn request_figures(step: &Step, logged: &Logged) -> AnyView {
-    let figure = |value: String, provenance: Provenance, note: String| {
-        view! { <li><strong>{value}</strong>" "<Tag provenance /><small>{note}</small></li> }
-    };
     let hits = |read: Option<Tokens>, provenance| {
-        figure(
+        figure_item(
             rate(read, step),
             provenance,
-            read.map_or_else(|| "hits".into(), |read| format!("{read} from cache")),
+            read.map_or_else(|| "hit rate".into(), |read| format!("{read} from cache")),
         )
     };
     let counts =
@@ -33,7 +30,7 @@ pub fn request_figures(step: &Step, logged: &Logged) -> AnyView {
         <ul class="step-figures">
             {hits(logged.predicted, Provenance::Estimated)}
             {hits(logged.reported, Provenance::Reported)}
-            {figure(format!("{} in", step.usage.prompt), counts, place)}
+            {figure_item(format!("{} in", step.usage.prompt), counts, place)}
         </ul>
         {step.miss.as_ref().map(|miss| view! { <p><Prose text=&miss.explanation /></p> })}
     }
@@ -49,13 +46,13 @@ pub fn Requests() -> impl IntoView {
         Some(view! {
             <tr class:selected=move || playground.selected() == number>
                 <th scope="row"><button on:click=move |_| playground.select(number)>{number}</button></th>
-                <td class="words">{logged.model.clone()}</td>
+                <td>{logged.model.clone()}</td>
                 <td>{logged.continues}</td>
                 <td>{logged.seconds.map(|it| format!("{it:.0} s"))}</td>
                 <td>{step.usage.prompt.to_string()}</td>
                 <td>{rate(logged.predicted, step)}</td>
                 <td>{rate(logged.reported, step)}</td>
-                <td class="words bad">{step.cause().map(|it| it.label())}</td>
+                <td class="bad">{step.cause().map(|it| it.label())}</td>
             </tr>
         })
     };
@@ -74,7 +71,8 @@ pub fn Requests() -> impl IntoView {
         let first = first.filter(|&first| first <= playground.step_count())?;
         Some(view! { <button on:click=move |_| playground.select(first)>{label}</button> })
     };
-    let heads = ["Request", "Model", "After", "Time", "Prompt", "Predicted", "Reported", "Miss"];
+    let heads =
+        ["Request", "Model", "Continues", "Time", "Prompt", "Predicted", "Reported", "Miss"];
     view! {
         <section class="card all-steps">
             <div class="heading">

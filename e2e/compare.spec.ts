@@ -5,8 +5,7 @@ import { readFile } from "node:fs/promises";
 
 import { expect, type Page, test } from "@playwright/test";
 
-import { changeFragment, expectAccessible, figure, open, option } from "./lab.js";
-import { button } from "./live.js";
+import { button, changeFragment, expectAccessible, figure, open, option } from "./lab.js";
 
 function cli(...parts: string[]): string {
   return execFileSync("target/release/contextlab", ["compare", ...parts], { encoding: "utf8" });
@@ -38,8 +37,8 @@ test("an experiment gives the CLI's runs", async ({ page }) => {
   await open(page, "recitation=off&seed=7");
   await button(page, "Pin to compare").click();
   await option(page, "todo.md", "append").check();
-  await page.getByLabel("Number of seeds").selectOption("50");
-  await button(page, "Pinned against now").click();
+  await page.getByLabel("Number of runs").selectOption("50");
+  await button(page, "Compare pinned and now").click();
   const csv = await exported(page);
   expect(csv).toBe(cli("recitation=off&seed=7", "seed=7", "--seeds=50", "--csv"));
   expect(csv.split("\n")).toHaveLength(102);
@@ -48,8 +47,8 @@ test("an experiment gives the CLI's runs", async ({ page }) => {
 
 test("the page answers during an experiment, and Cancel keeps what was run", async ({ page }) => {
   await open(page);
-  await page.getByLabel("Number of seeds").selectOption("1000");
-  await button(page, "Each principle off in turn").click();
+  await page.getByLabel("Number of runs").selectOption("1000");
+  await button(page, "Turn off each principle").click();
   await expect(page.locator(".means tbody tr")).toHaveCount(7);
   await changeFragment(page, "scenario=intro");
   await expect(page.getByLabel("Seeds run")).toBeVisible();
@@ -61,8 +60,8 @@ test("the page answers during an experiment, and Cancel keeps what was run", asy
 
 test("one click ranks the principles as the CLI does", async ({ page }) => {
   await open(page, "scenario=resumes");
-  await page.getByLabel("Number of seeds").selectOption("50");
-  await button(page, "Each principle off in turn").click();
+  await page.getByLabel("Number of runs").selectOption("50");
+  await button(page, "Turn off each principle").click();
   await exported(page);
   const { arms } = JSON.parse(cli("scenario=resumes", "--principles", "--seeds=50", "--json")) as { arms: { name: string }[] };
   expect(arms[1]?.name).toBe("No variation");
@@ -101,7 +100,7 @@ for (const [colorScheme, width] of [["dark", 1280], ["light", 390]] as const) {
     await open(page, "scenario=sprawl&plugins=20");
     await button(page, "Pin to compare").click();
     await changeFragment(page, "scenario=sprawl&plugins=20&mask=specified&context=3500");
-    await button(page, "Pinned against now").click();
+    await button(page, "Compare pinned and now").click();
     await exported(page);
     await expectAccessible(page);
   });

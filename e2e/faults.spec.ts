@@ -3,8 +3,8 @@
 import { expect } from "@playwright/test";
 
 import { FINISH, OPEN, SEARCH, test } from "./hosted.js";
-import { figure } from "./lab.js";
-import { begin, box, button, rows, runLive, start } from "./live.js";
+import { button, figure } from "./lab.js";
+import { begin, box, rows, runLive, start } from "./live.js";
 import { type Fault, KEY } from "./stand-ins/index.js";
 
 const MESSAGES: [Fault[], RegExp][] = [

@@ -3,8 +3,8 @@
 import { expect } from "@playwright/test";
 
 import { call, FINISH, OPEN, SEARCH, test, WRITE } from "./hosted.js";
-import { changeFragment, cliSteps, figure, option } from "./lab.js";
-import { begin, box, button, number, rows, runLive, settle, start } from "./live.js";
+import { button, changeFragment, cliSteps, figure, option } from "./lab.js";
+import { begin, box, number, rows, runLive, settle, start } from "./live.js";
 import type { Vendor } from "./stand-ins/index.js";
 
 interface Target {

@@ -5,8 +5,8 @@ import { extname, join } from "node:path";
 
 import { expect, type Page, test as base } from "@playwright/test";
 
-import { figure, open } from "./lab.js";
-import { button, check, link, settled } from "./workshop.js";
+import { button, figure, link, open } from "./lab.js";
+import { check, settled } from "./workshop.js";
 
 const TYPES: Record<string, string> = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
 

@@ -68,14 +68,38 @@ export async function firstVisit(page: Page): Promise<{ urls: string[]; gzippedB
   return { urls, gzippedBytes };
 }
 
+/** The size of the engine's WebAssembly memory, which never shrinks. */
+export function workerMegabytes(page: Page): Promise<number> {
+  return page.workers().at(-1)!.evaluate(async () => {
+    const address = location.href.replace(/[^/]+$/, "lab-$&");
+    const { default: start } = (await import(address)) as { default: () => Promise<{ memory: WebAssembly.Memory }> };
+    return (await start()).memory.buffer.byteLength / 1e6;
+  });
+}
+
+/** Returns once another has taken its place. */
+export async function killWorker(page: Page, how: "silently" | "by an error"): Promise<void> {
+  const next = page.waitForEvent("worker");
+  await page.workers().at(-1)!.evaluate((how) => void setTimeout(() => (how === "silently" ? close() : reportError(new Error("out of memory")))), how);
+  await next;
+}
+
 /** How many rows of the staircase have a bar in this state. */
 export async function rowsWith(page: Page, state: string): Promise<number> {
   const outline = (await page.locator(`.plot path.${state}`).getAttribute("d")) ?? "";
   return new Set(outline.match(/ [\d.]+/g)).size;
 }
 
+export function button(page: Page, name: string | RegExp): Locator {
+  return page.getByRole("button", { name, exact: true });
+}
+
+export function link(page: Page, name: string | RegExp): Locator {
+  return page.getByRole("link", { name, exact: true });
+}
+
 export function figure(page: Page, name: string): Locator {
-  return page.locator(".figure", { hasText: name });
+  return page.locator(".figure", { has: page.locator("h2", { hasText: name }) });
 }
 
 export function option(page: Page, group: string, name: string | RegExp): Locator {

@@ -1,7 +1,7 @@
 import { expect, type Page, test } from "@playwright/test";
 
-import { cliSteps, expectAccessible, figure, fragment, option } from "./lab.js";
-import { button, check, link, settled, visit } from "./workshop.js";
+import { button, cliSteps, expectAccessible, figure, fragment, link, option } from "./lab.js";
+import { check, settled, visit } from "./workshop.js";
 
 type Answer = (page: Page) => Promise<unknown>;
 

@@ -4,6 +4,8 @@ import { readFile } from "node:fs/promises";
 
 import { expect, type Locator, type Page } from "@playwright/test";
 
+import { button } from "./lab.js";
+
 /** Where playwright.config.ts starts llama-server. */
 export const LOCAL_MODEL = "http://127.0.0.1:4720";
 
@@ -24,10 +26,6 @@ export interface Row {
   match: string;
   prefill: string;
   mask: string;
-}
-
-export function button(page: Page, name: string | RegExp): Locator {
-  return page.getByRole("button", { name, exact: true });
 }
 
 export function box(page: Page, label: string): Locator {

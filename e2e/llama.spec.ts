@@ -4,8 +4,8 @@ import { execFileSync } from "node:child_process";
 
 import { expect, type Page, test } from "@playwright/test";
 
-import { changeFragment, open, option } from "./lab.js";
-import { button, connect, LOCAL_MODEL, number, pickFile, type Row, rows, runLive, save } from "./live.js";
+import { button, changeFragment, open, option } from "./lab.js";
+import { connect, LOCAL_MODEL, number, pickFile, type Row, rows, runLive, save } from "./live.js";
 
 const TOOLS = ["browser_search", "browser_open", "file_read", "file_write", "finish"];
 const SHORT = { "Longest reply": "64" };

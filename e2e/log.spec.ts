@@ -6,9 +6,8 @@ import type { AddressInfo } from "node:net";
 import { expect, type Page, test } from "@playwright/test";
 
 import { recorder } from "../content/capture/capture.js";
-import { expectAccessible, figure, open, rowsWith } from "./lab.js";
+import { button, expectAccessible, figure, killWorker, link, open, rowsWith } from "./lab.js";
 import { exportedRun, writeLargeLog } from "./logs.js";
-import { button, link } from "./workshop.js";
 
 interface Report {
   findings: { requests: number[]; wasted_tokens: number; fixes: { saved_tokens: number }[] }[];
@@ -114,10 +113,9 @@ test("a large log shows its progress and can be cancelled, and a dead worker get
   await button(page, "Cancel").dispatchEvent("click");
   await button(page, "Back to the last log").click();
   await button(page, "Try: freeze the value").click();
-  await expect(figure(page, "Predicted hits")).toContainText("16 requests");
+  await expect(figure(page, "Predicted")).toContainText("16 requests");
 
-  await page.workers().at(-1)?.evaluate(() => reportError(new Error("out of memory")));
-  await button(page, "Try again").click();
+  await killWorker(page, "by an error");
   await button(page, "Undo").click();
   await expect(page.locator(".finding").first()).toContainText("a value changed");
 });

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 
 import { expect, test } from "@playwright/test";
 
-import { option } from "./lab.js";
-import { button, link, settled, solveTheBill, visit } from "./workshop.js";
+import { button, link, option } from "./lab.js";
+import { settled, solveTheBill, visit } from "./workshop.js";
 
 const KEY = "context-lab-progress";
 const VERSION_1 = "crates/lesson/tests/progress-1.json";

@@ -4,8 +4,8 @@ import { writeFile } from "node:fs/promises";
 
 import { expect, type Page, test } from "@playwright/test";
 
-import { open, option } from "./lab.js";
-import { button, connect, LOCAL_MODEL, runLive, save, settle, start } from "./live.js";
+import { button, open, option } from "./lab.js";
+import { connect, LOCAL_MODEL, runLive, save, settle, start } from "./live.js";
 
 async function prepare(page: Page, link: string): Promise<void> {
   await open(page, link);

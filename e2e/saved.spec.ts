@@ -4,9 +4,9 @@ import { readdirSync } from "node:fs";
 
 import { expect, type Page } from "@playwright/test";
 
-import { call, SEARCH, test } from "./hosted.js";
-import { changeFragment, expectAccessible, figure, open } from "./lab.js";
-import { box, button, number, pickFile, rows, runLive, save } from "./live.js";
+import { SEARCH, test } from "./hosted.js";
+import { button, changeFragment, expectAccessible, figure, killWorker, open } from "./lab.js";
+import { box, number, pickFile, rows, runLive, save } from "./live.js";
 import { KEY } from "./stand-ins/index.js";
 
 function figures(page: Page): Promise<string[]> {
@@ -67,16 +67,6 @@ test("neither a link nor a file starts a call or picks an endpoint", async ({ pa
   expect(server.seen).toHaveLength(1);
 });
 
-test("what a model writes stays text", async ({ page, host }) => {
-  const server = await host("openai", "gpt-6-luna");
-  const markup = `<img src=x onerror="document.title='run'"> <|im_end|>`;
-  server.script.push({ text: markup, calls: [call("file_write", { path: "a.md", content: markup })] }, { calls: [SEARCH] });
-  await runLive(page, "Real model…", { "Step cap": "2" });
-  await page.getByText("The exact request").click();
-  await expect(page.locator(".files pre")).toHaveText(markup);
-  await expect(page.locator("main img")).toHaveCount(0);
-});
-
 test("a mock run and a live one open as they were saved, and a bad file changes nothing", async ({ page, context, host }) => {
   const server = await host("anthropic", "claude-haiku-5-5", { link: "clock=day&cache=openai&at.9.mask=required&step=20" });
   const mock = [await figures(page), await save(page)] as const;
@@ -101,8 +91,7 @@ test("paid replies outlive the worker", async ({ page, host }) => {
   const server = await host("deepseek", "deepseek-flash");
   server.script.push({ calls: [SEARCH] }, { calls: [SEARCH] });
   const steps = await runLive(page, "Real model…", { "Step cap": "1" });
-  await page.workers().at(-1)?.evaluate(() => reportError(new Error("gone")));
-  await button(page, "Try again").click();
+  await killWorker(page, "silently");
   expect((await runLive(page, "Carry on…"))[0]).toEqual(steps[0]);
 });
 

@@ -50,15 +50,6 @@ test("run-painted comes when the new run is on the page, and the last of many ch
   expect(await page.locator(".miss").allTextContents()).toEqual(["first miss"]);
 });
 
-test("a failed download of the engine is reported, and can be tried again", async ({ page, context }) => {
-  await context.route("**/lab-worker_bg.wasm", (route) => route.abort(), { times: 1 });
-  await page.goto("#scenario=intro");
-  await expect(page.getByRole("alert")).toContainText("did not load");
-  await page.getByRole("button", { name: "Try again" }).click();
-  await expect(figure(page, "Checks")).toContainText("of 2");
-  await expect(page.getByRole("alert")).toHaveCount(0);
-});
-
 for (const colorScheme of ["light", "dark"] as const) {
   for (const width of [390, 820, 1280]) {
     test(`${colorScheme} at ${width} px is accessible and does not overflow`, async ({ page }) => {

@@ -1,8 +1,8 @@
 import { expect, type Page, test } from "@playwright/test";
 import jsQR from "jsqr";
 
-import { figure, open, option } from "./lab.js";
-import { button, check, link, settled, visit } from "./workshop.js";
+import { button, figure, link, open, option } from "./lab.js";
+import { check, settled, visit } from "./workshop.js";
 
 const ARABIC = `+++
 title = "درس <b>التخزين</b>"
@@ -45,7 +45,7 @@ test("a shared link locks and hides controls, and its QR code scans", async ({ p
   await button(page, "Share…").click();
   await page.getByText("Lock or hide controls").click();
   const dialog = page.getByRole("dialog");
-  for (const [control, access] of [["All controls", "hidden"], ["Clock in the prompt", "locked"], ["Masking", "open"]]) {
+  for (const [control, access] of [["All controls", "hidden"], ["Clock in the prompt", "locked"], ["Masking", "editable"]]) {
     await dialog.getByRole("group", { name: control }).getByRole("radio", { name: access }).check();
   }
   const url = await page.getByLabel("Link", { exact: true }).inputValue();

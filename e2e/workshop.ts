@@ -1,14 +1,8 @@
 // What the tests of lessons share.
 
-import { expect, type Locator, type Page } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 
-export function button(page: Page, name: string): Locator {
-  return page.getByRole("button", { name, exact: true });
-}
-
-export function link(page: Page, name: string): Locator {
-  return page.getByRole("link", { name, exact: true });
-}
+import { button } from "./lab.js";
 
 /** Every figure has come from the engine. */
 export async function settled(page: Page): Promise<void> {

@@ -14,7 +14,9 @@ const TRUNK: &str = "0.21.14";
 const BINARYEN: &str = "121";
 const NODE: &str = "22";
 const PYTHON: &str = "3.12";
-const BROWSERS: [&str; 4] =
+/// Debian's package is first.
+const FIREFOXES: [&str; 2] = ["firefox-esr", "firefox"];
+const CHROMIUMS: [&str; 4] =
     ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
 pub fn for_building(shell: &Shell) -> Result<()> {
@@ -51,9 +53,11 @@ pub fn for_testing(shell: &mut Shell) -> Result<()> {
     }
     python(shell, "linters.txt")?;
     shell.run("npm", &["ci", "--no-audit", "--no-fund"])?;
-    if let Some(browser) = browser(shell)? {
+    if let Some(browser) = chromium(shell)? {
         shell.export("CHROMIUM", browser);
     }
+    let firefox = firefox(shell)?;
+    shell.export("FIREFOX", firefox);
     Ok(())
 }
 
@@ -68,7 +72,9 @@ pub fn python(shell: &Shell, requirements: &str) -> Result<String> {
         // What a failed attempt left would stand in micromamba's way.
         _ = fs::remove_dir_all(&folder);
         if !from_conda(shell, "python", &[("python", PYTHON), ("pip", "*")])? {
-            bail!("making the model's file needs Python 3.10 or later, with its venv module");
+            bail!(
+                "the linters and the local model need Python 3.10 or later, with its venv module"
+            );
         }
     }
     let list = format!("xtask/model/{requirements}");
@@ -80,20 +86,38 @@ pub fn python(shell: &Shell, requirements: &str) -> Result<String> {
 }
 
 /// `None` stands for Playwright's own download.
-fn browser(shell: &Shell) -> Result<Option<PathBuf>> {
-    let installed = || BROWSERS.into_iter().find_map(|name| shell.find(name));
-    if let Some(browser) = env::var_os("CHROMIUM").map(PathBuf::from).or_else(installed) {
-        return Ok(Some(browser));
+fn chromium(shell: &Shell) -> Result<Option<PathBuf>> {
+    let found = browser(shell, "CHROMIUM", &CHROMIUMS)?;
+    if found.is_none() {
+        shell.run("npx", &["playwright", "install", "chromium"])?;
     }
+    Ok(found)
+}
+
+fn firefox(shell: &Shell) -> Result<PathBuf> {
+    let download = ["browsers", "install", "firefox@stable", "--format={{path}}", "--path", TOOLS];
+    let found = browser(shell, "FIREFOX", &FIREFOXES)?
+        .or_else(|| Some(shell.root.join(shell.read("npx", &download)?)));
+    found.context("Firefox could not be downloaded. Install it, or set FIREFOX to its path")
+}
+
+/// The one that `variable` names, or that is installed, or that root can have Debian install.
+fn browser(shell: &Shell, variable: &str, names: &[&str]) -> Result<Option<PathBuf>> {
+    let installed = || {
+        env::var_os(variable)
+            .map(PathBuf::from)
+            .or_else(|| names.iter().find_map(|name| shell.find(name)))
+    };
     let is_root = shell.read("id", &["-u"]).is_some_and(|id| id == "0");
-    // Ubuntu's package of this name is only a pointer to a snap.
-    if is_root && shell.read("grep", &["-x", "ID=debian", "/etc/os-release"]).is_some() {
+    // Ubuntu's packages of these names are only pointers to snaps.
+    if installed().is_none()
+        && is_root
+        && shell.read("grep", &["-x", "ID=debian", "/etc/os-release"]).is_some()
+    {
         shell.run("apt-get", &["update", "-qq"])?;
-        shell.run("apt-get", &["install", "-y", "-qq", "chromium"])?;
-        return Ok(installed());
+        shell.run("apt-get", &["install", "-y", "-qq", names[0]])?;
     }
-    shell.run("npx", &["playwright", "install", "chromium"])?;
-    Ok(None)
+    Ok(installed())
 }
 
 /// Returns whether micromamba was there to do it.

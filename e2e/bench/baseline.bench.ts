@@ -1,10 +1,10 @@
-// Prints the table in docs/performance.md. It judges nothing: times differ between machines.
+// A changed setting, beside the usual way of tokenising and painting.
 
 import { type Page, test } from "@playwright/test";
 import type * as Tokenizer from "gpt-tokenizer/encoding/o200k_base";
 
-import { type Timing, changeFragment, cliSteps, firstVisit } from "./lab.js";
-import { cliMilliseconds, median, repeat, REPEATS } from "./timing.js";
+import { type Timing, changeFragment, cliSteps, firstVisit } from "../lab.js";
+import { freshSeed, median, print, repeat } from "./timing.js";
 
 /** Every page gets other text, so nothing that the worker has tokenised is of use. */
 const NEW_PAGES = "bulk";
@@ -67,40 +67,15 @@ function cells(timing: Timing): string {
   return `${total(timing).toFixed(0)} (${timing.engine.toFixed(0)} + ${timing.paint.toFixed(0)})`;
 }
 
-/** From the click to the last result, and the longest that the page went without a frame meanwhile. */
-async function experiment(page: Page): Promise<{ total: number; longestFrame: number }> {
-  await page.bringToFront();
-  seed += 1000;
-  await changeFragment(page, `seed=${seed}&recitation=off`);
-  await page.getByRole("button", { name: "Pin to compare" }).click();
-  await changeFragment(page, `seed=${seed}`);
-  const timing = await page.getByRole("button", { name: "Pinned against now" }).evaluate(async (button: HTMLElement) => {
-    const start = performance.now();
-    let [last, longestFrame] = [start, 0];
-    button.click();
-    do {
-      await new Promise(requestAnimationFrame);
-      longestFrame = Math.max(longestFrame, performance.now() - last);
-      last = performance.now();
-    } while (document.querySelector("progress"));
-    return { total: last - start, longestFrame };
-  });
-  await page.getByRole("button", { name: "Unpin" }).click();
-  return timing;
-}
-
-let seed = Date.now() % 1_000_000;
-
 /** The links before and after a change. Each pair has a seed of its own, so no run is computed twice. */
 function links(change: string, bulk: number): [string, string] {
-  const base = `seed=${++seed}&bulk=`;
+  const base = `${freshSeed()}&bulk=`;
   const plain = `${base}${bulk}`;
   return change === NEW_PAGES ? [`${base}${bulk + 1}`, plain] : [plain, `${plain}&${change}`];
 }
 
 test("a changed setting, beside the usual way", async ({ page, browser, baseURL }) => {
   const { gzippedBytes } = await firstVisit(page);
-  const firstRun = await page.evaluate(() => performance.getEntriesByName("run-painted")[0]?.startTime);
   const small = new Map<string, string>();
   for (const change of CHANGES) {
     small.set(change, cells(median(await repeat(() => ours(page, ...links(change, 1))), total)));
@@ -114,12 +89,7 @@ test("a changed setting, beside the usual way", async ({ page, browser, baseURL 
   const theirs = (link: string): Promise<Timing> => baseline(peer, cliSteps(link).map((step) => step.prompt));
   await theirs("");
 
-  const lines = [
-    `Chromium ${browser.version()}. Milliseconds, as total (engine + paint); median of ${REPEATS}.`,
-    `Large is bulk=${bulk}, with a last prompt of ${lastPrompt()} tokens.\n`,
-    "| Change | Small | Large | Large, the usual way | Times faster |",
-    "|---|--:|--:|--:|--:|",
-  ];
+  const rows: (string | number)[][] = [];
   for (const change of CHANGES) {
     const pairs = await repeat(async () => {
       const [from, to] = links(change, bulk);
@@ -127,16 +97,9 @@ test("a changed setting, beside the usual way", async ({ page, browser, baseURL 
       return { ...pair, speedUp: total(pair.theirs) / total(pair.ours) };
     });
     const pair = median(pairs, ({ speedUp }) => speedUp);
-    const row = [`\`${change}\``, small.get(change), cells(pair.ours), cells(pair.theirs), pair.speedUp.toFixed(0)];
-    lines.push(`| ${row.join(" | ")} |`);
+    rows.push([`\`${change}\``, small.get(change) ?? "", cells(pair.ours), cells(pair.theirs), pair.speedUp]);
   }
-  const trials = await repeat(async () => ({ ...(await experiment(page)), peer: total(await theirs(`bulk=${bulk}`)) }));
-  const trial = median(trials, (it) => it.total / it.peer);
-  lines.push(
-    `\n2 x 200 runs: ${trial.total.toFixed(0)} ms, against ${trial.peer.toFixed(0)} ms for one pass the usual way.`,
-    `Longest frame meanwhile: ${trial.longestFrame.toFixed(0)} ms. CLI: ${cliMilliseconds("compare", "recitation=off", "")} ms.`,
-    `\nFirst visit: ${(gzippedBytes / 1e6).toFixed(2)} MB gzipped, first run after ${firstRun?.toFixed(0)} ms.`,
-    `CLI, whole process: ${cliMilliseconds("run")} ms small, ${cliMilliseconds("run", `bulk=${bulk}`)} ms large.`,
-  );
-  console.log(`\n${lines.join("\n")}\n`);
+  console.log(`\nChromium ${browser.version()}. Large is bulk=${bulk}, with a last prompt of ${lastPrompt()} tokens.`);
+  console.log(`A first visit loads ${(gzippedBytes / 1e6).toFixed(2)} MB gzipped.`);
+  print(["Change", "Small", "Large", "Large, the usual way", "Times faster"], rows);
 });

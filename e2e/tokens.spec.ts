@@ -4,9 +4,10 @@ import { cliSteps, fragment, open, rowsWith } from "./lab.js";
 
 async function unfoldAll(page: Page): Promise<void> {
   const folds = page.locator(".fold");
-  for (let left = await folds.count(); left > 0; left--) {
+  while (await folds.count()) {
+    const shown = await page.locator(".token").count();
     await folds.first().getByRole("button").first().click();
-    await expect(folds).toHaveCount(left - 1);
+    await expect(page.locator(".token")).not.toHaveCount(shown);
   }
 }
 

@@ -12,7 +12,7 @@ import { cliMilliseconds, freshSeed, longestTask, median, print, repeat, timeTo 
 
 /** What a lesson may have, in bytes. */
 const LONGEST_LESSON_RUN = 16_000;
-const UNFOLDS = 7;
+const UNFOLDS = 13;
 
 /** Milliseconds by feature, for one size. */
 class Column {
@@ -74,7 +74,7 @@ async function playground(column: Column): Promise<void> {
   await column.time("Scrubbing", () => timeTo(page, "keydown", () => page.keyboard.press("ArrowLeft")), 9);
 
   const unfold = page.locator(".fold", { hasText: "Show start" }).first().getByText("Show start");
-  await column.time("Opening 1,500 tokens", () => timeTo(page, "click", () => unfold.click()), UNFOLDS);
+  await column.time("Opening 800 tokens", () => timeTo(page, "click", () => unfold.click()), UNFOLDS);
   await column.time("Scrolling tokens: slowest frame", () => scroll(page), 1);
 
   await show("&recitation=off");

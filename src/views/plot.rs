@@ -251,7 +251,7 @@ fn labels(trace: &Trace, Scale { tokens: longest, rows }: Scale) -> AnyView {
     let is_apart = |pair: &[(u32, _, _)]| (pair[1].0 - pair[0].0) as usize * LINES >= rows;
     let have_room = misses.len() <= MOST_LABELS
         && misses.windows(2).all(is_apart)
-        && misses.iter().all(|(_, step, _)| step.usage.prompt.0 * 2 <= longest as u64);
+        && misses.iter().all(|(_, step, _)| step.usage.prompt.0 * 7 <= longest as u64 * 4);
     let causes: BTreeSet<Cause> = misses.iter().map(|(_, _, cause)| *cause).collect();
     view! {
         {have_room.then(|| misses.iter().map(label).collect_view())}

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lab_trace::{Detail, Fold, Glyph, Section, Source, Step, TokenState, Tokens};
+use leptos::html::span;
 use leptos::prelude::*;
 use leptos::tachys::view::keyed::keyed;
 use wasm_bindgen::JsValue;
@@ -14,8 +15,8 @@ use super::dom::focus;
 use super::widgets::state_class;
 use crate::playground::Playground;
 
-/// How many tokens one click on a fold shows.
-const UNFOLD_TOKENS: usize = 1500;
+/// How many tokens one click on a fold shows. A slow machine draws so many in under 50 ms.
+const UNFOLD_TOKENS: usize = 800;
 /// A section with more is laid out only when it comes into view.
 const LONG_SECTION: usize = 200;
 
@@ -65,8 +66,8 @@ pub fn Sections() -> impl IntoView {
             let (is_long, tokens) =
                 (glyphs.len() > LONG_SECTION, document().create_document_fragment());
             append_tokens(&tokens, glyphs, &look).expect("plain elements");
-            let block = view! { <div class="block" class:long=is_long>{caption}</div> };
-            block.directive(move |block: Element| _ = block.append_child(&tokens), ()).into_any()
+            let tokens = span().directive(move |span: Element| _ = span.append_child(&tokens), ());
+            view! { <div class="block" class:long=is_long>{caption}{tokens}</div> }.into_any()
         }
     };
     // `For` would keep a little of every row that it ever had.

@@ -72,7 +72,7 @@ fn Rules() -> impl IntoView {
             <div class="field">
                 <label for="log-cache">"Cache rules"</label>
                 <select id="log-cache" on:change=choose_cache>
-                    <option value="">"That model\u{2019}s own"</option>
+                    <option value="">"The model\u{2019}s"</option>
                     {CacheName::ALTERNATIVES.iter().map(|it| cache((it.value, it.label))).collect_view()}
                 </select>
             </div>

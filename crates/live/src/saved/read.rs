@@ -12,7 +12,7 @@ use crate::Tape;
 use crate::learned::Learned;
 
 const MOST_STEPS: usize = 1000;
-/// In bytes of text. The longest request that a link can ask for has about 7 million.
+/// In bytes of text. The longest request that a link can ask for has about 45 million.
 const LONGEST_REQUEST: usize = 64 << 20;
 
 /// Completes "It could not be opened: ...".

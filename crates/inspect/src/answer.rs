@@ -5,7 +5,7 @@ use std::rc::Rc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use lab_prompt::Block;
 use lab_trace::Reported;
-use lab_wire::logged;
+use lab_wire::{logged, whole};
 use serde_json::{Value, json};
 
 use crate::entry::Skip;
@@ -28,7 +28,7 @@ impl Answer {
         let response = response.unwrap_or_else(|| json!({"usage": record.get("usage")}));
         let status = ["status_code", "status"]
             .into_iter()
-            .find_map(|key| response[key].as_u64().or(record.get(key).as_u64()));
+            .find_map(|key| whole(&response[key]).or(whole(&record.get(key))));
         let stored = [
             &response["body"],
             &response["body_raw"],

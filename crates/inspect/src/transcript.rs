@@ -90,7 +90,8 @@ impl Transcript {
             written.unwrap_or_default(),
         ];
         let lifetime =
-            match message["usage"]["cache_creation"]["ephemeral_1h_input_tokens"].as_u64() {
+            match lab_wire::whole(&message["usage"]["cache_creation"]["ephemeral_1h_input_tokens"])
+            {
                 Some(1..) => Lifetime::OneHour,
                 _ => parent
                     .filter(|_| counts[2].0 == 0)

@@ -20,5 +20,5 @@ pub use endpoint::{Sampling, encode, model_list, read_models};
 pub use fault::{Fault, Trouble};
 pub use grammar::Grammar;
 pub use masking::Masking;
-pub use reply::{Reply, Stop};
+pub use reply::{Reply, Stop, whole};
 pub use stream::Stream;

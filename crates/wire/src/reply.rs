@@ -62,8 +62,14 @@ pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// A log that has been through a table or a database may spell 7 as `7.0` or `"7"`.
+pub fn whole(value: &Value) -> Option<u64> {
+    let number = value.as_f64().or_else(|| value.as_str()?.parse().ok())?;
+    (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
+}
+
 pub fn count(value: &Value) -> Option<Tokens> {
-    value.as_u64().map(Tokens).filter(|&count| count <= Reported::MOST_TOKENS)
+    whole(value).map(Tokens).filter(|&count| count <= Reported::MOST_TOKENS)
 }
 
 /// Sets a member, if `value` is given and `object` is one.

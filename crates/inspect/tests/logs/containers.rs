@@ -184,6 +184,14 @@ fn usage_is_read_from_each_kind_of_stream() {
     }
 }
 
+#[test]
+fn counts_are_read_with_a_point_and_in_quotes() {
+    let usage = json!({"input_tokens": 993.0, "cache_read_input_tokens": "7"});
+    let log = [json!({"request": healthy(APIS[0])[0], "response": {"usage": usage}})];
+    let step = inspect(&mut open(&log)).0.steps.remove(0);
+    assert_eq!((step.usage.prompt, step.reported_read()), (Tokens(1000), Some(Tokens(7))));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default() })]
 

@@ -67,7 +67,7 @@ test("after one visit to the playground, all of the site works offline", async (
   host.state = "down";
   await page.reload();
   await page.getByLabel("Run", { exact: true }).selectOption({ label: "Stable prefix" });
-  await expect(figure(page, "real steps")).toBeVisible();
+  await expect(figure(page, "Predicted")).toContainText("real steps");
   await link(page, "Lessons").click();
   await expect(page.locator(".lessons a")).toHaveCount(9);
   await page.goto(`${host.url}index.html#lesson=loop&page=cache`);
@@ -97,7 +97,7 @@ test("a new deployment replaces the old one, and breaks no open tab", async ({ p
   expect(await build(oldTab)).toBe(old);
   await link(oldTab, "Playground").click();
   await oldTab.getByLabel("Run", { exact: true }).selectOption({ label: "Stable prefix" });
-  await expect(figure(oldTab, "real steps")).toBeVisible();
+  await expect(figure(oldTab, "Predicted")).toContainText("real steps");
   await oldTab.close();
 
   host.state = "down";

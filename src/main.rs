@@ -12,7 +12,7 @@ mod store;
 mod views;
 mod workshop;
 
-/// Faster than the one that Rust ships for WebAssembly.
+/// The same as in the workers.
 #[cfg(target_family = "wasm")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -15,7 +15,7 @@ use super::dom::focus;
 use super::widgets::state_class;
 use crate::playground::Playground;
 
-/// How many tokens one click on a fold shows. A slow machine draws so many in under 50 ms.
+/// How many tokens one click on a fold shows. The page is held up while it draws them.
 const UNFOLD_TOKENS: usize = 800;
 /// A section with more is laid out only when it comes into view.
 const LONG_SECTION: usize = 200;
